@@ -1,0 +1,8 @@
+//! Refunds a P2Flux USDC payment on Base from a browser. See `docs/architecture.md`.
+//!
+//! Imports point toward [`refund`]. Only `browser` and `ui` name a browser type.
+
+pub mod chain;
+pub mod host;
+pub mod journal;
+pub mod refund;
