@@ -6,3 +6,9 @@ pub mod chain;
 pub mod host;
 pub mod journal;
 pub mod refund;
+
+#[cfg(target_arch = "wasm32")]
+pub mod browser;
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod typescript;

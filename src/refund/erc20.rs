@@ -1,6 +1,6 @@
 //! USDC's calls and its `Transfer` log.
 
-use super::{amount::Amount, json::Json, text};
+use super::{amount::Amount, json::Json, receipt::Block, text};
 use alloy_primitives::{Address, B256, b256};
 
 pub const TRANSFER_TOPIC: B256 =
@@ -80,6 +80,14 @@ impl Transfer {
             to: topic_address(log, 2)?,
             amount: Amount(word(log.get("data"), 0).filter(|units| *units > 0)?),
         })
+    }
+
+    /// False if a reorg has put another block in place of this transfer's. Else learns its time.
+    pub fn stands_in(&mut self, canonical: &Block) -> bool {
+        if self.block_hash == canonical.hash {
+            self.time = Some(canonical.time);
+        }
+        self.block != canonical.number || self.block_hash == canonical.hash
     }
 
     /// The transfers in a receipt's logs or an `eth_getLogs` answer, in order.

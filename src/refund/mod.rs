@@ -10,6 +10,7 @@ pub mod notice;
 pub mod payment;
 pub mod receipt;
 pub mod safe_file;
+pub mod status;
 pub mod terms;
 pub mod text;
 pub mod token;

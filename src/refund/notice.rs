@@ -113,6 +113,8 @@ crate::named_enum! {
         HashUnknown = "hash_unknown",
         HashNotThisRefund = "hash_not_this_refund",
         HashAlreadyCredited = "hash_already_credited",
+        HashOlder = "hash_older",
+        WalletMoved = "wallet_moved",
         StillPending = "still_pending",
     }
 }

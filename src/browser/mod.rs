@@ -1,0 +1,23 @@
+//! The browser's side of every trait, and what the wasm files export.
+
+pub mod store;
+pub mod value;
+pub mod web;
+
+use crate::host::Task;
+use js_sys::{Function, Promise};
+use wasm_bindgen::JsValue;
+
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
+/// Runs a task to its end, whether or not the promise is kept.
+pub fn spawn_promise(task: Task<()>) -> Promise {
+    let mut done = Function::from(JsValue::UNDEFINED);
+    let promise = Promise::new(&mut |resolve, _| done = resolve);
+    wasm_bindgen_futures::spawn_local(async move {
+        task.await;
+        let _ = done.call0(&JsValue::UNDEFINED);
+    });
+    promise
+}

@@ -1,0 +1,259 @@
+//! One node: batching, and learning its limits from its errors.
+
+use super::{
+    Answer, Chain, Direction, LAG_BLOCKS, Query, Scan, Scanned, calls,
+    scan::{Span, Window},
+};
+use crate::{
+    host,
+    refund::{
+        erc20::Transfer,
+        json::Json,
+        notice::{Code, Notice},
+        receipt::Block,
+        text::{self, mentions},
+    },
+};
+use std::cell::Cell;
+
+/// Base's public node's limit.
+const FIRST_BATCH: usize = 10;
+const MAX_TRIES: usize = 8;
+/// Only sizes the last window of a scan; nothing is concluded from it.
+const FASTEST_BLOCK_MS: u64 = 200;
+
+pub(super) struct Node {
+    url: String,
+    host_name: String,
+    chain_confirmed: Cell<bool>,
+    batch: Cell<usize>,
+    pub span: Span,
+}
+
+/// Why a whole request was turned down.
+enum Refusal {
+    Fault(Code),
+    BatchTooLarge,
+    RangeTooLarge,
+}
+
+fn is_rate_limit(error: &Json) -> bool {
+    let message = error.get("message").text();
+    mentions(message, "rate") || mentions(message, "too many requests")
+}
+
+fn cause_of(error: &Json) -> Code {
+    if is_rate_limit(error) { Code::RateLimited } else { Code::BadAnswer }
+}
+
+/// Puts the responses to `count` calls in order.
+fn match_responses(
+    status: u16,
+    body: Json,
+    count: usize,
+    into: &mut Vec<Json>,
+) -> Result<(), Refusal> {
+    let mut responses = match body {
+        Json::List(responses) => responses,
+        single => vec![single],
+    };
+    let first_error = responses.first().unwrap_or(&Json::Null).get("error");
+    let message = first_error.get("message").text();
+    let refusal = if status == 429 || is_rate_limit(first_error) {
+        Refusal::Fault(Code::RateLimited)
+    } else if status >= 500 {
+        Refusal::Fault(Code::ServerError)
+    } else if first_error.is_null() {
+        Refusal::Fault(Code::BadAnswer)
+    } else if !mentions(message, "batch") && (status == 413 || mentions(message, "range")) {
+        Refusal::RangeTooLarge
+    } else {
+        Refusal::BatchTooLarge
+    };
+    for id in 0..count as u64 {
+        let found = responses.iter_mut().find(|response| response.get("id").integer() == Some(id));
+        match found {
+            Some(response) if !mentions(response.get("error").get("message").text(), "batch") => {
+                into.push(std::mem::take(response));
+            }
+            _ => return Err(refusal),
+        }
+    }
+    Ok(())
+}
+
+impl Node {
+    pub fn new(url: &str) -> Self {
+        Self {
+            url: url.into(),
+            host_name: text::host_of(url),
+            chain_confirmed: Cell::new(false),
+            batch: Cell::new(FIRST_BATCH),
+            span: Span::new(),
+        }
+    }
+
+    fn fault(&self, cause: Code) -> Notice {
+        cause.with(&self.host_name)
+    }
+
+    pub async fn ask(&self, chain: &Chain, query: &Query) -> Result<Answer, Notice> {
+        let mut batch = self.batch.get();
+        for tries_left in (0..MAX_TRIES).rev() {
+            let drift = chain.head_age_ms() / FASTEST_BLOCK_MS + LAG_BLOCKS;
+            let plan = self.plan(chain, query, (tries_left == MAX_TRIES - 1).then_some(drift));
+            let mut responses = Vec::new();
+            let mut refusal = Ok(());
+            while refusal.is_ok() && responses.len() < plan.calls.len() {
+                let rest = &plan.calls[responses.len()..];
+                let count = rest.len().min(batch);
+                let request = host::post(&*chain.host, &self.url, &numbered(&rest[..count]));
+                refusal = match request.await {
+                    Ok((status, body)) => match_responses(status, body, count, &mut responses),
+                    Err(cause) => Err(Refusal::Fault(cause)),
+                };
+            }
+            match refusal {
+                Ok(()) => {
+                    // Kept only now: an error that smaller batches did not cure was not about size.
+                    self.batch.set(batch);
+                    let (answer, may_shrink) = self.read(chain, query, &plan, responses)?;
+                    if !(may_shrink && self.span.refused(plan.widest) && tries_left > 0) {
+                        return Ok(answer);
+                    }
+                }
+                Err(Refusal::Fault(cause)) => return Err(self.fault(cause)),
+                Err(Refusal::BatchTooLarge) if batch > 1 => batch = batch.min(plan.calls.len()) / 2,
+                Err(Refusal::RangeTooLarge)
+                    if plan.widest > 0 && self.span.refused(plan.widest) => {}
+                Err(_) => break,
+            }
+            batch = batch.max(1);
+        }
+        Err(self.fault(Code::BadAnswer))
+    }
+
+    /// The head goes first, so that the logs after it reach at least that far.
+    fn plan(&self, chain: &Chain, query: &Query, drift: Option<u64>) -> Plan {
+        let mut calls = vec![calls::block(None, false)];
+        calls.extend_from_slice(&query.calls);
+        let asks_chain = !self.chain_confirmed.get();
+        if asks_chain {
+            calls.push(calls::call("eth_chainId", Json::list()));
+        }
+        let (first_window, mut windows, mut widest) = (calls.len(), Vec::new(), 0);
+        if let Some(scan) = &query.scan {
+            let (backward, head) = (scan.direction == Direction::Backward, chain.head_number());
+            let room = self.batch.get().saturating_sub(calls.len() + usize::from(backward)).max(2);
+            windows = scan.windows(self.span.blocks(), room, head, drift);
+            for window in &windows {
+                widest = widest.max(window.to.unwrap_or(head) + 1 - window.from);
+                calls.push(scan.call(&chain.network.usdc, *window));
+            }
+            if let (true, Some(oldest)) = (backward, windows.first()) {
+                calls.push(calls::header(oldest.from));
+            }
+        }
+        Plan { calls, asks_chain, first_window, windows, widest }
+    }
+
+    /// Also says whether smaller windows might mend the answer.
+    fn read(
+        &self,
+        chain: &Chain,
+        query: &Query,
+        plan: &Plan,
+        mut responses: Vec<Json>,
+    ) -> Result<(Answer, bool), Notice> {
+        let scan_responses = responses.split_off(plan.first_window);
+        if plan.asks_chain {
+            let response = responses.pop().unwrap_or_default();
+            match response.get("result").integer() {
+                Some(id) if id == chain.network.chain_id => self.chain_confirmed.set(true),
+                Some(_) => return Err(self.fault(Code::OtherChain)),
+                None => return Err(self.fault(cause_of(response.get("error")))),
+            }
+        }
+        let head = responses.remove(0);
+        let head = Block::read(head.get("result"))
+            .ok_or_else(|| self.fault(cause_of(head.get("error"))))?;
+        let lagging = head.number + LAG_BLOCKS < chain.head_number();
+        chain.note_head(head);
+
+        let mut flaw = lagging.then_some(Code::Lagging);
+        for response in &responses {
+            let error = response.get("error");
+            let failed = !error.is_null() && !mentions(error.get("message").text(), "revert");
+            if failed || (query.insist && response.get("result").is_null()) {
+                flaw = Some(cause_of(error));
+            }
+        }
+        let scanned =
+            query.scan.as_ref().map(|scan| plan.read_scan(scan, chain, &head, &scan_responses));
+        let mut may_shrink = false;
+        match scanned {
+            Some(Ok(_)) => self.span.accepted(plan.widest),
+            Some(Err(cause)) => (flaw, may_shrink) = (Some(cause), cause == Code::BadAnswer),
+            None => {}
+        }
+        let notice = |cause| self.fault(cause).causing(Code::NodeUnavailable);
+        let scanned = scanned.map(|scanned| scanned.map_err(notice));
+        Ok((Answer { head, lagging, scanned, flaw: flaw.map(notice), responses }, may_shrink))
+    }
+}
+
+/// A lone call goes bare, for nodes that take no batches.
+fn numbered(calls: &[Json]) -> Json {
+    let mut batch = Json::list();
+    for (id, call) in calls.iter().enumerate() {
+        let call = call.clone().with("id", id as u64);
+        if calls.len() == 1 {
+            return call;
+        }
+        batch = batch.and(call);
+    }
+    batch
+}
+
+struct Plan {
+    calls: Vec<Json>,
+    asks_chain: bool,
+    /// Where the scan's calls start.
+    first_window: usize,
+    windows: Vec<Window>,
+    widest: u64,
+}
+
+impl Plan {
+    fn read_scan(
+        &self,
+        scan: &Scan,
+        chain: &Chain,
+        head: &Block,
+        responses: &[Json],
+    ) -> Result<Scanned, Code> {
+        let from = self.windows.first().map_or(0, |window| window.from);
+        let mut scanned = Scanned { from, to: from, from_time: None, transfers: Vec::new() };
+        for (window, response) in self.windows.iter().zip(responses) {
+            let (to, logs) = (window.to.unwrap_or(head.number), response.get("result"));
+            // For blocks that it lacks, a node gives an error or an empty list.
+            let is_behind = to.max(window.from) > head.number;
+            if is_behind && (window.from == from || scan.direction == Direction::Backward) {
+                return Err(Code::Lagging);
+            } else if is_behind {
+                break;
+            } else if !logs.is_list() {
+                return Err(cause_of(response.get("error")));
+            }
+            scanned.to = to;
+            for transfer in Transfer::all_in(logs, &chain.network.usdc) {
+                if scan.matches(&transfer) {
+                    scanned.transfers.push(transfer);
+                }
+            }
+        }
+        let oldest = responses.get(self.windows.len()).and_then(|r| Block::read(r.get("result")));
+        scanned.from_time = oldest.map(|block| block.time);
+        Ok(scanned)
+    }
+}

@@ -1,0 +1,5 @@
+/** Minified text. */
+declare module '*.css' {
+  const text: string
+  export default text
+}

@@ -1,0 +1,13 @@
+export type RefundErrorCode =
+  'invalid_option' | 'wasm_unavailable' | 'wasm_load_failed' | 'framed' | 'popup_blocked'
+
+/** An integration mistake, or a browser that cannot run the module. Outcomes arrive as state. */
+export class RefundError extends Error {
+  override readonly name = 'RefundError'
+  readonly code: RefundErrorCode
+
+  constructor(code: RefundErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options)
+    this.code = code
+  }
+}
