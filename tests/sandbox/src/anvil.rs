@@ -10,13 +10,12 @@ use std::{
 /// The shell kills anvil when its standard input closes, which happens however this process ends.
 const SUPERVISOR: &str = r#""$@" & exec >&-; trap '' HUP INT TERM; read _; kill -9 $! 2>/dev/null"#;
 
-const FLAGS: [&str; 13] = [
+const FLAGS: [&str; 12] = [
     "--host",
     "127.0.0.1",
     "--port",
     "0",
-    "--block-time",
-    "0.2",
+    "--no-mining",
     "--gas-limit",
     "150000000",
     // A minute of states in memory. Without this flag, anvil writes every state to disk.

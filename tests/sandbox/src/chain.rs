@@ -9,35 +9,55 @@ use hyper_util::{
     rt::TokioExecutor,
 };
 use serde_json::{Value, json};
-use std::{path::PathBuf, time::Duration};
-use tokio::time::{sleep, timeout};
+use std::{path::PathBuf, sync::Arc, time::Duration};
+use tokio::{
+    sync::Mutex,
+    time::{MissedTickBehavior, interval, sleep, timeout},
+};
 use usdc_refund::refund::{
     json::Json,
     network::{Network, NetworkName},
     receipt::Block,
 };
 
+const BLOCK_TIME: Duration = Duration::from_millis(200);
 const DEADLINE: Duration = Duration::from_secs(60);
 /// Naming the gas skips estimation, which fails while an earlier transaction is still unmined.
 const GAS: u64 = 15_000_000;
 
 pub struct Chain {
     pub network: Network,
+    pub is_mining: Mutex<bool>,
     url: String,
     node_modules: PathBuf,
     client: Client<HttpConnector, Body>,
     /// anvil picks the nonce, and would give two simultaneous transactions the same one.
-    sending: tokio::sync::Mutex<()>,
+    sending: Mutex<()>,
 }
 
 impl Chain {
     pub fn new(anvil_url: &str, api_url: &str, node_modules: PathBuf) -> Self {
         Self {
             network: Network::new(NetworkName::Sandbox, api_url),
+            is_mining: Mutex::new(true),
             url: anvil_url.into(),
             node_modules,
             client: Client::builder(TokioExecutor::new()).build_http(),
             sending: Default::default(),
+        }
+    }
+
+    /// anvil's own miner, once paused, can only be restarted at whole seconds.
+    pub async fn mine(self: Arc<Self>) {
+        let mut ticks = interval(BLOCK_TIME);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        loop {
+            ticks.tick().await;
+            // Held while mining, so that no block follows the answer to a pause.
+            let is_mining = self.is_mining.lock().await;
+            if *is_mining && let Err(error) = self.call("evm_mine", json!([])).await {
+                eprintln!("A block was not mined: {error}");
+            }
         }
     }
 

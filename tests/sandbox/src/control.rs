@@ -1,4 +1,4 @@
-//! What only a sandbox can do: hand out money, and sign any terms.
+//! What only a sandbox can do: hand out money, sign any terms, and stop the chain.
 
 use crate::{
     Shared,
@@ -48,6 +48,17 @@ pub async fn token(sandbox: Shared, Body(request): Body<Token>) -> Answer {
     let refund =
         Refund { merchant, payer, units: units(&amount)?, expires_at, salt: random_word() };
     Ok(Json(json!({ "refund_token": sandbox.signer.sign(&refund), "expires_at": expires_at })))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mining {
+    on: bool,
+}
+
+pub async fn mining(sandbox: Shared, Body(request): Body<Mining>) -> Answer {
+    *sandbox.chain.is_mining.lock().await = request.on;
+    Ok(Json(json!({})))
 }
 
 pub fn units(amount: &str) -> Result<u64> {

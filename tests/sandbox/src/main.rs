@@ -25,7 +25,7 @@ use usdc_refund::refund::api::{RESOLVE_PATH, VERIFY_PATH};
 const USAGE: &str = "Usage: sandbox [--port N] [--node-modules FOLDER] [--anvil FILE]";
 
 pub struct Sandbox {
-    chain: Chain,
+    chain: Arc<Chain>,
     signer: tokens::Signer,
     safes: safe::Factory,
 }
@@ -55,7 +55,8 @@ async fn serve() -> Result<(), Box<dyn std::error::Error>> {
         .map_err(|error| format!("port {port}: {error}"))?;
     let api_url = format!("http://{}", listener.local_addr()?);
     let anvil = anvil::start(&binary)?;
-    let chain = Chain::new(&anvil.url, &api_url, node_modules);
+    let chain = Arc::new(Chain::new(&anvil.url, &api_url, node_modules));
+    tokio::spawn(chain.clone().mine());
     usdc::install(&chain).await?;
     payments::install(&chain).await?;
     let safes = safe::Factory::deploy(&chain).await?;
@@ -86,6 +87,7 @@ fn routes() -> Router<Arc<Sandbox>> {
         .route("/tx/{hash}", get(explorer::transaction))
         .route("/sandbox/pay", post(payments::pay))
         .route("/sandbox/fund", post(control::fund))
+        .route("/sandbox/mining", post(control::mining))
         .route("/sandbox/token", post(control::token))
         .route("/sandbox/safe", post(safe::create))
         .route("/sandbox/safe/execute", post(safe::execute))
