@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process'
 import { join, resolve } from 'node:path'
 import { createInterface } from 'node:readline'
 import { root, run } from './shell.ts'
-import { useRust } from './toolchain.ts'
+import { ensureRust } from './toolchain.ts'
 
 type Hex = `0x${string}`
 
@@ -24,7 +24,7 @@ export const sandboxBinary = resolve(
 )
 
 export function buildSandbox(): void {
-  useRust()
+  ensureRust()
   run('cargo', ['build', '--package', 'sandbox'])
 }
 

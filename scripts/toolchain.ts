@@ -1,4 +1,4 @@
-// Finds or installs the tools that npm does not carry. Each `use…` puts its tool on PATH.
+// Finds or installs the tools that npm does not carry. Each `ensure…` puts its tool on PATH.
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
@@ -9,7 +9,7 @@ const CONDA_RUST = '1.96.0'
 const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'usdc-refund')
 
 /** Puts a cached tool on PATH, after installing it if `program` is not there yet. */
-function useCached(name: string, program: string, install: (folder: string) => void): void {
+function ensureCached(name: string, program: string, install: (folder: string) => void): void {
   const folder = join(cache, name)
   if (!existsSync(join(folder, 'bin', program))) {
     console.error(`Installing ${name} in ${folder}`)
@@ -33,11 +33,11 @@ function hasWasmTarget(): boolean {
   return folder !== '' && existsSync(folder)
 }
 
-export function useRust(): void {
+export function ensureRust(): void {
   if (hasWasmTarget()) return
   if (which('micromamba')) {
     const rust = [`rust=${CONDA_RUST}`, `rust-std-wasm32-unknown-unknown=${CONDA_RUST}`]
-    useCached(`rust-${CONDA_RUST}`, 'rustc', fromConda(...rust, 'wasm-pack'))
+    ensureCached(`rust-${CONDA_RUST}`, 'rustc', fromConda(...rust, 'wasm-pack'))
   } else if (which('rustup')) {
     run('rustup', ['target', 'add', 'wasm32-unknown-unknown'])
   } else {
@@ -46,18 +46,18 @@ export function useRust(): void {
 }
 
 /** The command-line tool must match the crate exactly. */
-export function useWasmBindgen(): void {
-  useRust()
+export function ensureWasmBindgen(): void {
+  ensureRust()
   const lock = readFileSync(join(root, 'Cargo.lock'), 'utf8')
   const version = /name = "wasm-bindgen"\r?\nversion = "(.+)"/.exec(lock)?.[1] ?? ''
   if (output('wasm-bindgen', ['--version']) === `wasm-bindgen ${version}`) return
   const install = fromCargo('wasm-bindgen-cli', '--version', version)
-  useCached(`wasm-bindgen-${version}`, 'wasm-bindgen', install)
+  ensureCached(`wasm-bindgen-${version}`, 'wasm-bindgen', install)
 }
 
-export function useWasmPack(): void {
-  useWasmBindgen()
-  if (!which('wasm-pack')) useCached('wasm-pack', 'wasm-pack', fromCargo('wasm-pack'))
+export function ensureWasmPack(): void {
+  ensureWasmBindgen()
+  if (!which('wasm-pack')) ensureCached('wasm-pack', 'wasm-pack', fromCargo('wasm-pack'))
 }
 
 export function findChromium(): string | undefined {
@@ -67,7 +67,7 @@ export function findChromium(): string | undefined {
 }
 
 /** Returns Chromium's path. Only root on a system with apt gets it installed. */
-export function useChromium(): string {
+export function ensureChromium(): string {
   const isMissing = () => !findChromium() || !which('chromedriver')
   if (isMissing() && process.getuid?.() === 0 && which('apt-get')) {
     run('apt-get', ['update', '-qq'])
@@ -83,10 +83,10 @@ or set CHROMIUM to the browser's path.`)
 }
 
 /** Whether Firefox and its driver are there. CI installs them; elsewhere they are optional. */
-export function useFirefox(): boolean {
+export function ensureFirefox(): boolean {
   if (which('firefox') && which('geckodriver')) return true
   const canInstall = Boolean(process.env.CI && which('micromamba'))
   if (!canInstall && !existsSync(join(cache, 'firefox'))) return false
-  useCached('firefox', 'geckodriver', fromConda('firefox', 'geckodriver'))
+  ensureCached('firefox', 'geckodriver', fromConda('firefox', 'geckodriver'))
   return true
 }

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { root, run } from './shell.ts'
-import { useWasmBindgen } from './toolchain.ts'
+import { ensureWasmBindgen } from './toolchain.ts'
 
 export const FEATURES = ['refund'] as const
 export const wasmFolder = join(root, 'build/wasm')
@@ -74,7 +74,7 @@ export async function buildWasm(features: readonly string[] = FEATURES): Promise
   for (const feature of features) {
     const stamp = join(wasmFolder, `${feature}.stamp`)
     if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) continue
-    useWasmBindgen()
+    ensureWasmBindgen()
     console.error(`Building ${feature}.wasm`)
     compile(feature)
     await shrink(wasmPath(feature))

@@ -1,7 +1,7 @@
 import { buildSandbox } from '../../../scripts/sandbox-process.ts'
-import { useChromium } from '../../../scripts/toolchain.ts'
+import { ensureChromium } from '../../../scripts/toolchain.ts'
 
 export default function setUp() {
-  useChromium()
+  ensureChromium()
   buildSandbox()
 }
