@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import { root, run } from './shell.ts'
 import { ensureWasmBindgen } from './toolchain.ts'
 
-export const FEATURES = ['refund'] as const
+export const FEATURES = ['refund', 'status', 'books'] as const
 export const wasmFolder = join(root, 'build/wasm')
 export const wasmPath = (feature: string) => join(wasmFolder, `${feature}_bg.wasm`)
 

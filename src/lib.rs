@@ -7,6 +7,15 @@ pub mod host;
 pub mod journal;
 pub mod refund;
 
+#[cfg(feature = "books")]
+pub mod audit;
+#[cfg(feature = "books")]
+pub mod books;
+#[cfg(feature = "books")]
+pub mod history;
+#[cfg(feature = "status")]
+pub mod status;
+
 #[cfg(target_arch = "wasm32")]
 pub mod browser;
 

@@ -27,3 +27,38 @@ fn shared_types_match() {
         [declare::<NetworkName>(), declare::<Status>(), declare::<MoneyMoved>(), declare::<Code>()];
     assert_up_to_date("types.ts", &declarations);
 }
+
+#[test]
+#[cfg(all(feature = "status", feature = "books"))]
+fn read_only_types_match() {
+    use crate::{
+        audit::{self, file, report},
+        chain::problem::NodeProblem,
+        history, status,
+    };
+    let declarations = [
+        "import type { Code, MoneyMoved, Status } from './types.ts'\n".into(),
+        declare::<NodeProblem>(),
+        declare::<status::TransferStatus>(),
+        declare::<status::WatchedTransfer>(),
+        declare::<status::WatchState>(),
+        declare::<history::RefundRecord>(),
+        declare::<history::StoredRefunds>(),
+        declare::<file::DateOrder>(),
+        declare::<file::FileProblemCode>(),
+        declare::<file::FileProblem>(),
+        declare::<audit::AuditPhase>(),
+        declare::<audit::AuditProgress>(),
+        declare::<report::Verdict>(),
+        declare::<report::NoteCode>(),
+        declare::<report::AuditNote>(),
+        declare::<report::AuditTransfer>(),
+        declare::<report::AuditRow>(),
+        declare::<report::Tally>(),
+        declare::<report::TimeToRefund>(),
+        declare::<report::AuditSummary>(),
+        declare::<report::ScannedPeriod>(),
+        declare::<report::AuditFindings>(),
+    ];
+    assert_up_to_date("read-only.ts", &declarations);
+}

@@ -1,5 +1,9 @@
 //! The browser's side of every trait, and what the wasm files export.
 
+#[cfg(feature = "books")]
+mod books;
+#[cfg(feature = "status")]
+mod status;
 pub mod store;
 pub mod value;
 pub mod web;

@@ -103,6 +103,16 @@ async fn transact(select: Select, edit: Edit) -> Result<(), JsValue> {
     Ok(())
 }
 
+/// Every record, unconverted, in a transaction that cannot write.
+#[cfg(feature = "books")]
+pub async fn read_all() -> Result<JsValue, JsValue> {
+    let (request, _create) = open()?;
+    let database: IdbDatabase = result_of(request).await?.unchecked_into();
+    let transaction = database.transaction_with_str(RECORDS);
+    database.close();
+    result_of(transaction?.object_store(RECORDS)?.get_all()?).await
+}
+
 impl Store for IndexedDb {
     fn transact(&self, select: Select, edit: Edit) -> Task<Result<(), String>> {
         let before = self.last.take();

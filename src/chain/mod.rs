@@ -2,6 +2,7 @@
 
 pub mod calls;
 mod node;
+pub mod problem;
 mod scan;
 pub mod settings;
 

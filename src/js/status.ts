@@ -1,0 +1,68 @@
+import init, { watch } from '#wasm/status.js'
+import type { WatchState } from './generated/read-only.ts'
+import { A_STRING, checkNetworkOptions, invalid, type NetworkOptions } from './options.ts'
+import { wasmLoader } from './wasm.ts'
+
+export type {
+  NodeProblem,
+  TransferStatus,
+  WatchedTransfer,
+  WatchState,
+} from './generated/read-only.ts'
+
+export type WatchOptions = NetworkOptions & {
+  /** The refund's transaction. */
+  txHash: string
+  /** The transfer's log index in its block. Needed only if the transaction has several. */
+  logIndex?: number | undefined
+}
+
+export type RefundWatch = {
+  readonly state: Readonly<WatchState>
+  /** Calls `listener` with each new state, until the returned function is called. */
+  subscribe(listener: (state: Readonly<WatchState>) => void): () => void
+  /** Stops asking the nodes. */
+  destroy(): void
+}
+
+const load = /* @__PURE__ */ wasmLoader(init, () => import('#wasm/status_bg.wasm'))
+
+/** Follows one transfer until it is final. It needs no wallet and no token, and cannot send. */
+export async function watchRefund(options: WatchOptions): Promise<RefundWatch> {
+  const isIndex = (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 0
+  const checked = checkNetworkOptions(
+    options,
+    { txHash: A_STRING, logIndex: ['a whole number, 0 or more', isIndex] },
+    ['txHash'],
+  )
+  await load(checked.wasmUrl)
+
+  const listeners = new Set<(state: WatchState) => void>()
+  let stop = () => {}
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve
+  })
+  const report = (next: WatchState) => {
+    state = Object.freeze(next)
+    // Each in a task of its own, so that one that throws stops neither the others nor the watch.
+    for (const listener of listeners) {
+      queueMicrotask(() => listeners.has(listener) && listener(next))
+    }
+  }
+  let state: WatchState = Object.freeze(watch(checked, report, stopped))
+  if (!state) invalid('"txHash" must hold a transaction hash: 64 hexadecimal digits.')
+
+  return {
+    get state() {
+      return state
+    },
+    subscribe(listener) {
+      listeners.add(listener)
+      return () => void listeners.delete(listener)
+    },
+    destroy() {
+      listeners.clear()
+      stop()
+    },
+  }
+}
