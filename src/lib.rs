@@ -11,10 +11,14 @@ pub mod refund;
 pub mod audit;
 #[cfg(feature = "books")]
 pub mod books;
+#[cfg(feature = "refund")]
+pub mod flow;
 #[cfg(feature = "books")]
 pub mod history;
 #[cfg(feature = "status")]
 pub mod status;
+#[cfg(all(target_arch = "wasm32", feature = "refund"))]
+mod ui;
 
 #[cfg(target_arch = "wasm32")]
 pub mod browser;

@@ -8,6 +8,11 @@ pub mod store;
 pub mod value;
 pub mod web;
 
+#[cfg(feature = "refund")]
+pub mod refund;
+#[cfg(feature = "refund")]
+mod wallets;
+
 use crate::host::Task;
 use js_sys::{Function, Promise};
 use wasm_bindgen::JsValue;

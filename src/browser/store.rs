@@ -52,11 +52,13 @@ async fn result_of(request: IdbRequest) -> Result<JsValue, JsValue> {
     request.result()
 }
 
-fn open() -> Result<(IdbRequest, Closure<dyn FnMut()>), JsValue> {
+type Upgrade = Closure<dyn FnMut()>;
+
+fn open() -> Result<(IdbRequest, Upgrade), JsValue> {
     let factory: IdbFactory = value::get(&js_sys::global(), "indexedDB").unchecked_into();
     let request: IdbRequest = factory.open_with_u32(NAME, 1)?.into();
     let opening = request.clone();
-    let create = Closure::<dyn FnMut()>::new(move || {
+    let create = Upgrade::new(move || {
         let database: IdbDatabase = value::get(&opening, "result").unchecked_into();
         if let Ok(records) = database.create_object_store(RECORDS) {
             let _ = records.create_index_with_str(BY_GROUP, BY_GROUP);

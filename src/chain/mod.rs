@@ -24,6 +24,7 @@ use std::{cell::Cell, rc::Rc};
 pub const LAG_BLOCKS: u64 = 25;
 /// A node whose head stands still this long is passed over for the next request.
 const STALL_MS: u64 = 4_000;
+const STUCK_MS: u64 = 30_000;
 
 /// One round trip. The node's head is always asked for as well.
 #[derive(Default)]
@@ -43,6 +44,7 @@ pub struct Answer {
     pub scanned: Option<Result<Scanned, Notice>>,
     /// Why a better answer was looked for in vain.
     pub flaw: Option<Notice>,
+    host_name: String,
     responses: Vec<Json>,
 }
 
@@ -52,8 +54,14 @@ impl Answer {
         self.responses.get(index).unwrap_or(&Json::Null).get("result")
     }
 
-    pub fn error(&self, index: usize) -> &Json {
-        self.responses.get(index).unwrap_or(&Json::Null).get("error")
+    /// Whether the `index`th call reverted, as against the node failing to run it.
+    pub fn reverted(&self, index: usize) -> bool {
+        self.responses.get(index).is_some_and(node::is_revert)
+    }
+
+    /// Blames the node that answered.
+    pub fn fault(&self, cause: Code) -> Notice {
+        cause.with(&self.host_name).causing(Code::NodeUnavailable)
     }
 
     fn rank(&self) -> u8 {
@@ -146,7 +154,16 @@ impl Chain {
         self.ask(Query { calls: vec![call], insist: true, ..Query::default() })
     }
 
-    fn prefer(&self, index: usize) {
+    /// An empty scan proves nothing if every node is stuck.
+    pub fn check_alive(&self) -> Result<(), Notice> {
+        match self.nodes.get(self.preferred.get()).filter(|_| self.head_age_ms() > STUCK_MS) {
+            Some(node) => Err(node.fault(Code::Lagging).causing(Code::NodeUnavailable)),
+            None => Ok(()),
+        }
+    }
+
+    /// Makes a node the first to be asked.
+    pub fn prefer(&self, index: usize) {
         let stalled = self.head_age_ms() > STALL_MS;
         self.preferred.set((index + usize::from(stalled)) % self.nodes.len());
     }

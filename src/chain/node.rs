@@ -42,6 +42,10 @@ fn is_rate_limit(error: &Json) -> bool {
     mentions(message, "rate") || mentions(message, "too many requests")
 }
 
+pub(super) fn is_revert(response: &Json) -> bool {
+    mentions(response.get("error").get("message").text(), "revert")
+}
+
 fn cause_of(error: &Json) -> Code {
     if is_rate_limit(error) { Code::RateLimited } else { Code::BadAnswer }
 }
@@ -93,7 +97,7 @@ impl Node {
         }
     }
 
-    fn fault(&self, cause: Code) -> Notice {
+    pub fn fault(&self, cause: Code) -> Notice {
         cause.with(&self.host_name)
     }
 
@@ -183,7 +187,7 @@ impl Node {
         let mut flaw = lagging.then_some(Code::Lagging);
         for response in &responses {
             let error = response.get("error");
-            let failed = !error.is_null() && !mentions(error.get("message").text(), "revert");
+            let failed = !error.is_null() && !is_revert(response);
             if failed || (query.insist && response.get("result").is_null()) {
                 flaw = Some(cause_of(error));
             }
@@ -198,7 +202,8 @@ impl Node {
         }
         let notice = |cause| self.fault(cause).causing(Code::NodeUnavailable);
         let scanned = scanned.map(|scanned| scanned.map_err(notice));
-        Ok((Answer { head, lagging, scanned, flaw: flaw.map(notice), responses }, may_shrink))
+        let (flaw, host_name) = (flaw.map(notice), self.host_name.clone());
+        Ok((Answer { head, lagging, scanned, flaw, host_name, responses }, may_shrink))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The networks, compiled in. Whoever could choose the API could choose the recipient.
 
-use alloy_primitives::{Address, address};
+use super::text;
+use alloy_primitives::{Address, B256, address};
 
 crate::named_enum! {
     NetworkName {
@@ -45,7 +46,7 @@ const SEPOLIA_USDC: Address = address!("0x036CbD53842c5426634e7929541eC2318f3dCF
 impl Network {
     /// `sandbox_url`, without a final slash, is used by the sandbox alone.
     pub fn new(name: NetworkName, sandbox_url: &str) -> Self {
-        let sandbox_node = super::text::join(&[sandbox_url, "/rpc"]);
+        let sandbox_node = text::join(&[sandbox_url, "/rpc"]);
         let (label, chain_id, api_url, explorer_url, nodes): (_, _, _, _, &[&str]) = match name {
             NetworkName::Base => (
                 "Base",
@@ -74,6 +75,10 @@ impl Network {
             explorer_url: explorer_url.into(),
             public_nodes: nodes.iter().map(|url| String::from(*url)).collect(),
         }
+    }
+
+    pub fn transaction_url(&self, hash: &B256) -> String {
+        text::join(&[&self.explorer_url, "/tx/", &text::hex(hash.as_slice())])
     }
 
     pub fn is_test(&self) -> bool {

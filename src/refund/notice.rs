@@ -12,6 +12,7 @@ crate::named_enum! {
         RateLimited = "rate_limited",
         OtherChain = "other_chain",
         Lagging = "lagging",
+        RangeTooSmall = "range_too_small",
 
         // Whose request failed. Each comes with one of the causes above.
         ApiUnavailable = "api_unavailable",
@@ -78,6 +79,7 @@ crate::named_enum! {
         PaymentOverrun = "payment_overrun",
         ShopSilent = "shop_silent",
         WalletHasPending = "wallet_has_pending",
+        EqualRecordUnreadable = "equal_record_unreadable",
 
         // Where the money is.
         DuplicateTransfer = "duplicate_transfer",

@@ -11,7 +11,12 @@ import { Refunds } from './refunds.ts'
 import { type Route, routes } from './routes.ts'
 import { Stage } from './stage.ts'
 
-export type Settings = { hostedUrl: string; apiUrl: string; rpcUrl: string; walletKey: `0x${string}` }
+export type Settings = {
+  hostedUrl: string
+  apiUrl: string
+  rpcUrl: string
+  walletKey: `0x${string}`
+}
 
 /** Bundled in memory, so that the sandbox wallet is in no file that could be shipped. */
 async function bundle(entry: string, settings: Settings): Promise<string> {

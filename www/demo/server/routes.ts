@@ -45,7 +45,8 @@ export function routes(books: Books, refunds: Refunds, stage: Stage): Record<str
     },
     '/api/refund/release': ({ key }) => refunds.release(books.refund(key)),
 
-    '/api/sandbox/sign': ({ order, file }) => stage.signAndExecute(books.order(order), String(file)),
+    '/api/sandbox/sign': ({ order, file }) =>
+      stage.signAndExecute(books.order(order), String(file)),
     '/api/sandbox/sell': async ({ merchant }) => {
       const address = String(merchant).trim()
       if (!isAddress(address)) throw new Refusal('Enter an address: 0x and 40 hex digits.')

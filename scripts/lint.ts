@@ -1,0 +1,17 @@
+import { run } from './shell.ts'
+import { ensureRust } from './toolchain.ts'
+import { buildWasm, FEATURES } from './wasm.ts'
+
+const clippy = (...args: string[]) =>
+  run('cargo', ['clippy', '--locked', ...args, '--', '-D', 'warnings'])
+const wasm = ['--target', 'wasm32-unknown-unknown']
+
+ensureRust()
+run('cargo', ['fmt', '--all', '--check'])
+clippy('--workspace', '--all-targets', '--all-features')
+clippy(...wasm, '--all-targets', '--all-features')
+for (const feature of FEATURES) clippy(...wasm, '--no-default-features', '--features', feature)
+run('node_modules/.bin/biome', ['ci', '--error-on-warnings'])
+// The source imports wasm-bindgen's declarations.
+await buildWasm()
+run('node_modules/.bin/tsc', [])

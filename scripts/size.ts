@@ -1,0 +1,21 @@
+// Prints the brotli weight of what the hosted page loads for a refund, and holds a ceiling.
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { brotliCompressSync } from 'node:zlib'
+import { build } from './build.ts'
+import { fail, root } from './shell.ts'
+
+const CEILING_BYTES = 99_000
+
+await build()
+const read = (file: string) => readFileSync(join(root, 'dist', file))
+const scripts = `${read('index.html')}`.match(/assets\/[\w-]+\.js/g) ?? []
+const wasm = readdirSync(join(root, 'dist/assets')).filter((file) => /^refund-.*\.wasm$/.test(file))
+let total = 0
+for (const file of ['index.html', ...scripts, ...wasm.map((file) => `assets/${file}`)]) {
+  const bytes = brotliCompressSync(read(file)).length
+  total += bytes
+  console.log(`${String(bytes).padStart(7)}  ${file}`)
+}
+console.log(`${String(total).padStart(7)}  bytes of brotli; the ceiling is ${CEILING_BYTES}`)
+if (total > CEILING_BYTES) fail('The refund page is over its ceiling.')

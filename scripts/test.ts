@@ -1,0 +1,55 @@
+// `npm test` runs every suite; `npm test -- e2e demo` runs one, with the arguments that follow.
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { build } from './build.ts'
+import { fail, root, run } from './shell.ts'
+import { ensureChromium, ensureFirefox, ensureRust, ensureWasmPack } from './toolchain.ts'
+
+/** Keeps the browsers' own services off the network. */
+function writeBrowserOptions(): string {
+  const args = [
+    '--disable-gpu',
+    '--disable-dev-shm-usage',
+    '--no-first-run',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+  ]
+  const options = {
+    'goog:chromeOptions': { binary: ensureChromium(), args },
+    'moz:firefoxOptions': { prefs: { 'network.dns.disabled': true } },
+  }
+  const path = join(root, 'build/webdriver.json')
+  mkdirSync(join(root, 'build'), { recursive: true })
+  writeFileSync(path, JSON.stringify(options))
+  return path
+}
+
+const SUITES: Record<string, (args: string[]) => unknown> = {
+  native(args) {
+    ensureRust()
+    run('cargo', ['test', '--locked', '--workspace', '--all-features', ...args])
+  },
+  wasm(args) {
+    ensureWasmPack()
+    const env = {
+      ...process.env,
+      WASM_BINDGEN_TEST_WEBDRIVER_JSON: writeBrowserOptions(),
+      WASM_BINDGEN_TEST_TIMEOUT: '180',
+    }
+    const browsers = ensureFirefox() ? ['--chrome', '--firefox'] : ['--chrome']
+    const cargo = ['--locked', '--test', 'browser', ...args]
+    run('wasm-pack', ['test', '--mode', 'no-install', '--headless', ...browsers, ...cargo], { env })
+  },
+  async e2e(args) {
+    await build()
+    run('node_modules/.bin/playwright', ['test', '-c', 'tests/e2e', ...args])
+  },
+}
+
+const [only, ...args] = process.argv.slice(2)
+if (only && !SUITES[only]) fail(`Expected one of: ${Object.keys(SUITES).join(', ')}.`)
+for (const [name, suite] of Object.entries(SUITES)) {
+  if (!only || only === name) await suite(args)
+}

@@ -1,0 +1,202 @@
+//! What the merchant can do, when, and the ways out of a doubtful state.
+
+use super::{Flow, facts::Facts, sync::Job};
+use crate::{
+    chain::calls,
+    host::Task,
+    journal::{Attempt, Change, Match, Record, Route},
+    refund::{
+        notice::{Code, Notice},
+        receipt::Receipt,
+        status::Status,
+        text,
+    },
+};
+use std::rc::Rc;
+
+crate::named_enum! {
+    /// Each is a method of the refund.
+    Action {
+        Retry = "retry",
+        Connect = "connect",
+        AcceptRisks = "acceptRisks",
+        Send = "send",
+        SendFromSafe = "sendFromSafe",
+        ContinueOnPhone = "continueOnPhone",
+        AdoptDuplicate = "adoptDuplicate",
+        MarkDifferent = "markDifferent",
+        SubmitHash = "submitHash",
+        ConfirmNothingPending = "confirmNothingPending",
+    }
+}
+
+impl Facts {
+    pub(super) fn offers(&self, action: Action, status: Status) -> bool {
+        let is_sendable = self.sendable().is_some()
+            && matches!(status, Status::Review | Status::Declined | Status::Failed);
+        let is_in_doubt = self.own().is_some_and(|own| own.may_have_paid() && !own.is_paid());
+        match action {
+            Action::Retry => self.can_retry(status),
+            _ if matches!(status, Status::Loading | Status::Refused | Status::Signing) => false,
+            Action::Connect => {
+                is_sendable && !self.wallet.offered.is_empty() && self.wallet_obstacle().is_some()
+            }
+            Action::AcceptRisks => {
+                is_sendable && self.obstacle().is_none() && !self.open_risks().is_empty()
+            }
+            Action::Send => self.permits(Route::Wallet),
+            Action::SendFromSafe => self.permits(Route::Safe),
+            Action::ContinueOnPhone => self.permits(Route::Phone),
+            Action::AdoptDuplicate => status == Status::Duplicate,
+            Action::MarkDifferent => self.lookalike(status).is_some(),
+            Action::SubmitHash => is_in_doubt && status != Status::Duplicate,
+            Action::ConfirmNothingPending => self.attempt_in_the_way(status).is_some(),
+        }
+    }
+
+    fn can_retry(&self, status: Status) -> bool {
+        let is_paid = self.own().is_some_and(Record::is_paid);
+        let api_failed = self.signed.as_ref().is_err_and(|why| why.code == Code::ApiUnavailable);
+        let check_failed = self.sendable().is_some()
+            && (matches!(self.look_back.hour, Some(Err(_)))
+                || self.original.doubt.as_ref().is_some_and(|d| d.code == Code::PaymentUnchecked)
+                || self.preflight.as_ref().is_some_and(|checked| checked.obstacle.is_some()));
+        let is_mismatch = self.own().is_some_and(|own| own.mismatch.is_some());
+        status != Status::Refused
+            && ((api_failed && !is_paid)
+                || check_failed
+                || self.ledger.fault.is_some()
+                || (self.watch.fault.is_some() && self.own().is_some())
+                || self.verifier_fault.is_some()
+                || (status == Status::Attention && is_mismatch && self.shop.has_verifier()))
+    }
+
+    /// This refund's open attempt, or an equal refund's that keeps it from being sent.
+    fn attempt_in_the_way(&self, status: Status) -> Option<(&Record, &Attempt)> {
+        let own = self.own().filter(|own| status != Status::Duplicate && own.strays.is_empty())?;
+        let others = self.group.as_ref()?.records().iter().filter(|_| self.sendable().is_some());
+        std::iter::once(own).chain(others).find_map(|record| Some((record, record.open_attempt()?)))
+    }
+}
+
+impl Flow {
+    /// `None` if the action is not on offer, as for the second click of a double click.
+    /// `argument` is the wallet's id for `Connect`, and the pasted text for `SubmitHash`.
+    pub fn act(self: &Rc<Self>, action: Action, argument: &str) -> Option<Task<()>> {
+        let mut facts = self.edit();
+        let status = facts.standing().0;
+        (!self.destroyed.get() && facts.busy.is_none() && facts.offers(action, status))
+            .then_some(())?;
+        facts.action_error = None;
+        // Decided now, so that it is about what was on show at the click.
+        let decision = match (action, facts.lookalike(status)) {
+            (Action::MarkDifferent, Some(found)) => Some(Change::Different(found.id())),
+            (Action::AdoptDuplicate, Some(Match::Record(record))) => {
+                Some(Change::AdoptRecord(record.id.clone()))
+            }
+            (Action::AdoptDuplicate, Some(Match::Transfer(transfer))) => {
+                Some(Change::AdoptTransfer(*transfer))
+            }
+            _ => None,
+        };
+        let in_the_way = facts.attempt_in_the_way(status).map(|(r, a)| (r.first_anchor(), *a));
+        match action {
+            Action::Retry => {
+                facts.retries += 1;
+                facts.watch.poll_now = true;
+                self.reread();
+            }
+            Action::AcceptRisks => {
+                let risks = facts.open_risks();
+                facts.accepted_risks.extend(risks);
+            }
+            // A wallet's prompt can stay open for good, and must not hold up the other routes.
+            Action::Connect => {}
+            _ => facts.busy = Some(action),
+        }
+        let (flow, argument) = (self.clone(), String::from(argument));
+        let task = Box::pin(async move {
+            let outcome = match (action, decision, in_the_way) {
+                (Action::Retry | Action::AcceptRisks, ..) => return,
+                (Action::Connect, ..) => return flow.connect(&argument).await,
+                (Action::SubmitHash, ..) => flow.submit_hash(&argument).await,
+                (Action::ConfirmNothingPending, _, Some((anchor, attempt))) => {
+                    flow.release(anchor.unwrap_or(attempt.anchor), attempt).await
+                }
+                (_, Some(decision), _) => flow.decide(decision).await,
+                (Action::Send | Action::SendFromSafe | Action::ContinueOnPhone, ..) => {
+                    flow.attempt(route_of(action)).await
+                }
+                _ => Ok(()),
+            };
+            let mut facts = flow.edit();
+            (facts.busy, facts.watch.rescan, facts.action_error) = (None, None, outcome.err());
+        });
+        Some(self.attend(task, true))
+    }
+
+    fn decide(self: &Rc<Self>, decision: Change) -> Task<Result<(), Notice>> {
+        let (flow, sync) = (self.clone(), self.sync(Job::Decide(decision)));
+        Box::pin(async move {
+            sync.await;
+            flow.facts().ledger.fault.clone().map_or(Ok(()), Err)
+        })
+    }
+
+    async fn release(self: &Rc<Self>, from: u64, attempt: Attempt) -> Result<(), Notice> {
+        let is_pending = self.rescan(from).await?;
+        self.chain.check_alive()?;
+        if self.facts().own().is_none_or(|own| own.is_paid() || !own.strays.is_empty()) {
+            Ok(())
+        } else if is_pending {
+            Err(Code::StillPending.into())
+        } else {
+            self.decide(Change::Release(attempt)).await
+        }
+    }
+
+    async fn submit_hash(self: &Rc<Self>, pasted: &str) -> Result<(), Notice> {
+        let hash = text::find_hash(pasted).ok_or(Code::HashUnreadable)?;
+        let answer = self.chain.look_up(calls::receipt(&hash)).await?;
+        let receipt = Receipt::read(answer.result(0), &self.chain.network.usdc);
+        let receipt = receipt.ok_or(Code::HashUnknown)?;
+        let adoption = self.edit().take_pasted(&receipt);
+        match adoption {
+            Ok(Some(adoption)) => self.decide(adoption).await?,
+            other => {
+                self.sync(Job::Save).await;
+                return other.map(|_| ()).map_err(Notice::from);
+            }
+        }
+        let is_paid = self.facts().own().is_some_and(Record::is_paid);
+        is_paid.then_some(()).ok_or_else(|| Code::HashAlreadyCredited.into())
+    }
+}
+
+impl Facts {
+    /// `None` where the amount came from another account, which the status then reports.
+    fn take_pasted(&mut self, receipt: &Receipt) -> Result<Option<Change>, Code> {
+        let terms = self.terms().ok_or(Code::HashNotThisRefund)?;
+        if !self.take_receipt(receipt, &terms) {
+            return Err(Code::HashNotThisRefund);
+        }
+        let group = self.group.as_ref().ok_or(Code::HashNotThisRefund)?;
+        let mut paid = receipt.transfers.iter().filter(|t| terms.is_paid_by(t)).peekable();
+        let is_older = group.own().first_anchor().is_none_or(|anchor| receipt.block <= anchor);
+        if paid.peek().is_none() {
+            return if is_older { Err(Code::HashNotThisRefund) } else { Ok(None) };
+        }
+        let is_free = |t: &&_| group.credited_to(t).is_none_or(|to| to.id == group.own().id);
+        let transfer = paid.find(is_free).ok_or(Code::HashAlreadyCredited)?;
+        // The attempt may yet pay, so an older transfer cannot simply stand in for it.
+        if is_older { Err(Code::HashOlder) } else { Ok(Some(Change::AdoptTransfer(*transfer))) }
+    }
+}
+
+fn route_of(action: Action) -> Route {
+    match action {
+        Action::SendFromSafe => Route::Safe,
+        Action::ContinueOnPhone => Route::Phone,
+        _ => Route::Wallet,
+    }
+}

@@ -1,0 +1,51 @@
+//! How often the chain is polled: at the block rate just after a send, then less and less.
+
+use super::facts::Facts;
+use crate::refund::{notice::Code, receipt::SETTLE_SECONDS, status::Status};
+
+const BLOCK_MS: u64 = 200;
+const EAGER_FOR_MS: u64 = 2_000;
+/// While a person is reading a prompt.
+const HUMAN_MS: u64 = 2_000;
+const SLOWEST_WAIT_MS: u64 = 6_000;
+const IDLE_MS: u64 = 10_000;
+/// After the end, in case a wallet pays a second time.
+const AFTERWARD_MS: u64 = 20_000;
+const AFTERWARD_FOR_MS: u64 = 60_000;
+
+impl Facts {
+    pub(super) fn is_watching(&self) -> bool {
+        self.own().is_some() && !matches!(self.standing().0, Status::Loading | Status::Refused)
+    }
+
+    /// `None` once watching has ended.
+    pub(super) fn poll_interval_ms(&self, now_ms: u64) -> Option<u64> {
+        let own = self.own()?;
+        let (status, notice) = self.standing();
+        let elapsed_ms = now_ms.saturating_sub(self.watch.phase_began_ms);
+        let waiting_ms = (elapsed_ms / 6).min(SLOWEST_WAIT_MS);
+        let is_over = own.is_paid() || (!own.may_have_paid() && self.sendable().is_none());
+        Some(match (status, own.credit) {
+            (Status::Confirming, Some(credit)) if !own.settled => {
+                let settles_at = credit.time.map_or(0, |time| time + SETTLE_SECONDS);
+                let left_ms = self.chain.local_ms(settles_at).saturating_sub(now_ms);
+                left_ms.clamp(waiting_ms.max(1_000), SLOWEST_WAIT_MS)
+            }
+            (Status::Confirming, _) => AFTERWARD_MS,
+            _ if is_over => return (elapsed_ms < AFTERWARD_FOR_MS).then_some(AFTERWARD_MS),
+            (Status::Review | Status::Duplicate | Status::Failed | Status::Attention, _) => {
+                let expires_ms = self.sendable().map(|s| self.chain.local_ms(s.expires_at + 1));
+                let left_ms = expires_ms.and_then(|expires_ms| expires_ms.checked_sub(now_ms));
+                left_ms.map_or(IDLE_MS, |left_ms| left_ms.clamp(1_000, IDLE_MS))
+            }
+            _ if matches!(notice.code, Code::Pending | Code::UnusableAnswer | Code::Reorged) => {
+                if elapsed_ms < EAGER_FOR_MS {
+                    BLOCK_MS
+                } else {
+                    waiting_ms
+                }
+            }
+            _ => (waiting_ms * 2).clamp(HUMAN_MS, SLOWEST_WAIT_MS),
+        })
+    }
+}

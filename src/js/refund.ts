@@ -1,0 +1,114 @@
+// Starts a refund in the wasm module, and wraps it in the public object.
+import init, { start } from '#wasm/refund.js'
+import { chores, styledRoot } from '../ui/chores.ts'
+import { sayWith } from '../ui/wording.ts'
+import { ACTIONS, type Action, type RefundState } from './generated/refund.ts'
+import { checkOptions, invalid } from './options.ts'
+import { A_PROVIDER, type Eip1193Provider, type RefundOptions } from './refund-options.ts'
+import { wasmLoader } from './wasm.ts'
+
+type Arguments = { connect: [walletId?: string]; submitHash: [hashOrExplorerLink: string] }
+
+/**
+ * Each action resolves when its work is done, to false if it was not in `state.actions`. `send`
+ * is done once the wallet has the request. Outcomes arrive as state.
+ */
+export type Refund = {
+  readonly [Name in Action]: (
+    ...args: Name extends keyof Arguments ? Arguments[Name] : []
+  ) => Promise<boolean>
+} & {
+  readonly state: RefundState
+  /** Calls the listener with each later state. Returns the function that unsubscribes. */
+  subscribe(listener: (state: RefundState) => void): () => void
+  /** Replaces the `provider` option. With none, wallets are discovered. */
+  setProvider(provider: Eip1193Provider | undefined): void
+  /** Releases every listener, timer and request. A transfer that is under way is not stopped. */
+  destroy(): void
+}
+
+/** How the hosted page's opener reaches the module. */
+export type Opener = { greet(hello: unknown): void; lose(): void }
+
+export const loadRefundWasm = wasmLoader(init, () => import('#wasm/refund_bg.wasm'))
+
+const cards = new WeakMap<Element, Refund>()
+
+function freeze<Value>(value: Value): Value {
+  if (typeof value === 'object' && value) Object.values(Object.freeze(value)).forEach(freeze)
+  return value
+}
+
+export function checkElement(element: Element): Element {
+  if (element?.nodeType !== 1) invalid('Expected an element to hold the card.')
+  styledRoot(element)
+  return element
+}
+
+/** The wasm must be loaded, and the options checked. `opener` is for the hosted page alone. */
+export function startRefund(
+  options: RefundOptions,
+  element?: Element,
+  opener?: boolean,
+): [Refund, Opener] {
+  const { verify, beforeSend, provider, messages, link, statusUrl, ...plain } = options
+  const listeners = new Set<(state: RefundState) => void>()
+  const say = sayWith(messages)
+  let state: RefundState
+
+  function publish(next: RefundState) {
+    state = freeze(next)
+    element?.setAttribute('data-status', next.status)
+    // Later, so that a listener can call back in, and its exception stays its own.
+    for (const listener of listeners) {
+      queueMicrotask(() => listeners.has(listener) && listener(next))
+    }
+  }
+
+  async function act(action: Action, argument?: unknown) {
+    const done = handle?.act(action, typeof argument === 'string' ? argument : '')
+    await done
+    return done !== undefined
+  }
+
+  if (element) {
+    cards.get(element)?.destroy()
+    listeners.add((detail) =>
+      element.dispatchEvent(
+        new CustomEvent('refund:change', { detail, bubbles: true, composed: true }),
+      ),
+    )
+  }
+  const card = element && { root: element.shadowRoot, statusUrl, act, ...chores(say, link) }
+  let handle = start(
+    { ...plain, verify: !!verify, beforeSend: !!beforeSend, link: !!link, opener },
+    { publish, say, verify, beforeSend, ...card },
+  )
+  handle?.provide(provider)
+
+  const actions = ACTIONS.map((name) => [name, (argument?: string) => act(name, argument)])
+  const refund: Refund = Object.freeze({
+    ...(Object.fromEntries(actions) as Pick<Refund, Action>),
+    get state() {
+      return state
+    },
+    subscribe(listener) {
+      if (typeof listener !== 'function') invalid('"subscribe" must be given a function.')
+      listeners.add(listener)
+      return () => void listeners.delete(listener)
+    },
+    setProvider(provider) {
+      checkOptions({ provider }, { provider: A_PROVIDER })
+      handle?.provide(provider)
+    },
+    destroy() {
+      const running = handle
+      handle = undefined
+      listeners.clear()
+      running?.free()
+      if (running) element?.removeAttribute('data-status')
+    },
+  })
+  if (element) cards.set(element, refund)
+  return [refund, { greet: (hello) => handle?.greet(hello), lose: () => handle?.lose_shop() }]
+}

@@ -1,0 +1,13 @@
+/** What a URL's fragment names. A bad token is passed on, for the module to refuse with its cause. */
+export function refundInUrl(
+  fragment: string,
+): { token: string; resume?: undefined } | { resume: string; token?: undefined } {
+  const resume = /^#\/resume\/(0x[\da-f]{32})$/.exec(fragment)?.[1]
+  if (resume) return { resume }
+  const token = /^#\/refund\/(.*)/.exec(fragment)?.[1] ?? ''
+  try {
+    return { token: decodeURIComponent(token) }
+  } catch {
+    return { token }
+  }
+}
