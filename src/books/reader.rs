@@ -73,7 +73,7 @@ impl Reader {
     async fn ask_once(&self, calls: &[Json]) -> Result<Vec<Json>, Notice> {
         let query = Query { calls: calls.to_vec(), insist: true, ..Query::default() };
         let answer = self.chain.ask(query).await?;
-        let failed = (0..calls.len()).any(|index| !answer.error(index).is_null());
+        let failed = (0..calls.len()).any(|index| answer.failed(index));
         if failed || answer.lagging {
             return Err(answer.flaw.unwrap_or(Code::BadAnswer.into()));
         }

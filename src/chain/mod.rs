@@ -54,6 +54,11 @@ impl Answer {
         self.responses.get(index).unwrap_or(&Json::Null).get("result")
     }
 
+    /// Whether the `index`th call got an error, as against a result of null.
+    pub fn failed(&self, index: usize) -> bool {
+        self.responses.get(index).is_none_or(|response| !response.get("error").is_null())
+    }
+
     /// Whether the `index`th call reverted, as against the node failing to run it.
     pub fn reverted(&self, index: usize) -> bool {
         self.responses.get(index).is_some_and(node::is_revert)

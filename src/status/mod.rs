@@ -84,13 +84,12 @@ pub struct Watch {
 }
 
 fn first_state(network: &Network, tx_hash: &B256) -> WatchState {
-    let tx_hash = text::hex(tx_hash.as_slice());
     WatchState {
         status: TransferStatus::Loading,
         transfer: None,
         other_log_indexes: Vec::new(),
-        explorer_url: text::join(&[&network.explorer_url, "/tx/", &tx_hash]),
-        tx_hash,
+        explorer_url: network.transaction_url(tx_hash),
+        tx_hash: text::hex(tx_hash.as_slice()),
         network_label: network.label,
         is_test_network: network.is_test(),
         watching: true,
@@ -150,7 +149,7 @@ impl Watch {
     /// `Json::Null` only if a node that is up to date said so.
     async fn look_up(&self, call: Json) -> Result<Json, Notice> {
         let mut answer = self.chain.look_up(call).await?;
-        let is_doubtful = answer.lagging || !answer.error(0).is_null();
+        let is_doubtful = answer.lagging || answer.failed(0);
         match answer.flaw.take() {
             Some(flaw) if is_doubtful && answer.result(0).is_null() => Err(flaw),
             _ => Ok(answer.result(0).clone()),
