@@ -14,7 +14,7 @@ const ENTRY_POINTS = ['index', 'react', 'hosted']
 const cssAsText: esbuild.Plugin = {
   name: 'css-as-text',
   setup: (plugin) =>
-    plugin.onLoad({ filter: /src.ui.*\.css$/ }, async ({ path }) => {
+    plugin.onLoad({ filter: /(src.ui|www.hosted).*\.css$/ }, async ({ path }) => {
       const { code } = await esbuild.transform(readFileSync(path), { loader: 'css', minify: true })
       return { contents: code, loader: 'text' }
     }),
@@ -65,7 +65,7 @@ async function buildPage(): Promise<void> {
     minify: true,
     metafile: true,
     // The page streams the real files, so it needs no inlined copies.
-    loader: { '.wasm': 'empty' },
+    loader: { '.wasm': 'empty', '.csv': 'text' },
     define: { WASM_URLS: JSON.stringify(wasmUrls) },
   })
   const url = (path: string) => relative('dist', path)

@@ -1,6 +1,6 @@
 import { audit, auditCsv } from '#wasm/books.js'
+import { AuditFileError } from './audit-error.ts'
 import { csvFile, detached, loadBooks } from './books.ts'
-import { RefundError } from './errors.ts'
 import type {
   AuditFindings,
   AuditProgress,
@@ -9,15 +9,6 @@ import type {
   FileProblem,
 } from './generated/read-only.ts'
 import { A_FUNCTION, checkNetworkOptions, matches, type NetworkOptions } from './options.ts'
-
-export type {
-  AuditNote,
-  AuditProgress,
-  AuditRow,
-  AuditSummary,
-  FileProblem,
-  Verdict,
-} from './generated/read-only.ts'
 
 export type AuditOptions = NetworkOptions & {
   /** The refunds that are owed, as CSV or JSON: the text, or a file. */
@@ -34,17 +25,6 @@ export type AuditOptions = NetworkOptions & {
 export type AuditReport = AuditFindings & {
   /** These rows, or all, as a file for a spreadsheet. */
   toCsv(rows?: readonly AuditRow[]): Promise<Blob>
-}
-
-/** The file cannot be read without guessing. Nothing was checked. */
-export class AuditFileError extends RefundError {
-  /** The first 20 at most. */
-  readonly problems: readonly FileProblem[]
-
-  constructor(problems: FileProblem[]) {
-    super('invalid_file', problems.map(({ message }) => message).join('\n'))
-    this.problems = problems
-  }
 }
 
 const MAX_BYTES = 64_000_000
@@ -66,7 +46,6 @@ function textOf(file: Blob): Promise<string> {
   })
 }
 
-/** Checks a list of refunds owed against the chain. Only node queries leave the browser. */
 export async function auditRefunds(options: AuditOptions): Promise<AuditReport> {
   const { file, onProgress, signal, ...checked } = checkNetworkOptions(
     options,

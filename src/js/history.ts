@@ -4,8 +4,6 @@ import { RefundError } from './errors.ts'
 import type { RefundRecord, StoredRefunds } from './generated/read-only.ts'
 import { A_FUNCTION, checkNetworkOptions, type NetworkOptions } from './options.ts'
 
-export type { RefundRecord } from './generated/read-only.ts'
-
 export type HistoryOptions = NetworkOptions & {
   /** Gets the list as stored, before unfinished refunds are checked. Not called if there is none. */
   onStored?: ((history: RefundHistory) => void) | undefined
@@ -33,7 +31,6 @@ function withMethods(stored: StoredRefunds): RefundHistory {
   }
 }
 
-/** The refunds that this browser has made from this origin. It writes nothing and cannot send. */
 export async function listRefunds(options: HistoryOptions): Promise<RefundHistory> {
   const { onStored, ...checked } = checkNetworkOptions(options, { onStored: A_FUNCTION })
   await loadBooks(checked.wasmUrl)

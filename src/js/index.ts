@@ -13,6 +13,7 @@ export type {
   WalletInfo,
 } from './generated/refund.ts'
 export type { Code, MoneyMoved, NetworkName, Status } from './generated/types.ts'
+export * from './read-only.ts'
 export type { Refund } from './refund.ts'
 export type { Eip1193Provider, RefundOptions } from './refund-options.ts'
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'react'
-import { type RefundWatch, type WatchOptions, type WatchState, watchRefund } from './status.ts'
+import { type RefundWatch, type WatchOptions, type WatchState, watchRefund } from './read-only.ts'
 
 export type RefundStatusResult = {
   /** Null on the server, and until the module has loaded. */

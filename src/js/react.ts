@@ -13,6 +13,8 @@ import type { RefundState } from './generated/refund.ts'
 import { checkElement, loadRefundWasm, type Refund, startRefund } from './refund.ts'
 import { checkRefundOptions, type RefundOptions, type RefundSettings } from './refund-options.ts'
 
+export { type RefundStatusResult, useRefundStatus } from './react-status.ts'
+
 export type UseRefundOptions = RefundSettings & {
   token?: string | null | undefined
   /** Followed while there is no token, as after a reload. */

@@ -3,13 +3,6 @@ import type { WatchState } from './generated/read-only.ts'
 import { A_STRING, checkNetworkOptions, invalid, type NetworkOptions } from './options.ts'
 import { wasmLoader } from './wasm.ts'
 
-export type {
-  NodeProblem,
-  TransferStatus,
-  WatchedTransfer,
-  WatchState,
-} from './generated/read-only.ts'
-
 export type WatchOptions = NetworkOptions & {
   /** The refund's transaction. */
   txHash: string
@@ -27,7 +20,6 @@ export type RefundWatch = {
 
 const load = /* @__PURE__ */ wasmLoader(init, () => import('#wasm/status_bg.wasm'))
 
-/** Follows one transfer until it is final. It needs no wallet and no token, and cannot send. */
 export async function watchRefund(options: WatchOptions): Promise<RefundWatch> {
   const isIndex = (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 0
   const checked = checkNetworkOptions(

@@ -21,9 +21,17 @@ const showRefund: Route = (container, settings) =>
     statusUrl: location.href.split('#')[0],
   })
 
+const lazily =
+  (load: () => Promise<{ show: Route }>): Route =>
+  async (...route) =>
+    (await load()).show(...route)
+
 const ROUTES = new Map<string, Route>([
   ['refund', showRefund],
   ['resume', showRefund],
+  ['status', lazily(() => import('./status.ts'))],
+  ['history', lazily(() => import('./history.ts'))],
+  ['audit', lazily(() => import('./audit.ts'))],
 ])
 
 function showBrand({ name, logo, color }: ReturnType<typeof readConfig>['brand']) {
