@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { loadavg, tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { type Browser, chromium, type Page } from '@playwright/test'
+import { type Browser, chromium, expect, type Page } from '@playwright/test'
 import { buildSandbox } from '../../scripts/sandbox-process.ts'
 import { serveHostedPage } from '../../scripts/serve.ts'
 import { ensureChromium, findChromium } from '../../scripts/toolchain.ts'
@@ -46,7 +46,7 @@ const PROBE = `
 /** Once `selector` is painted: the time since the file was chosen, or else since navigation. */
 async function whenShown(page: Page, selector: string): Promise<Run> {
   const at = `probe.shown[${JSON.stringify(selector)}]`
-  await page.waitForFunction(at, null, { polling: 100, timeout: 300_000 })
+  await expect.poll(() => page.evaluate(at), { intervals: [200], timeout: 300_000 }).toBeTruthy()
   return page.evaluate(
     `({ ms: ${at} - (probe.chosenAt ?? 0), longestTaskMs: probe.longestTaskMs })`,
   )

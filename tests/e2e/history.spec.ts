@@ -18,7 +18,7 @@ import {
 } from './support/index.ts'
 
 test('a refund that the wallet never answered is checked, and can be reopened', async ({
-  page,
+  context,
   site,
   wallet,
   sandbox,
@@ -27,19 +27,22 @@ test('a refund that the wallet never answered is checked, and can be reopened', 
   payer,
 }) => {
   wallet.on('eth_sendTransaction', silence)
-  // The card asks before it is left.
-  page.on('dialog', (dialog) => dialog.accept())
-  await page.goto((await newRefund()).url)
-  await connectAndSend(page)
+  async function openAlone(url: string) {
+    await context.pages()[0]?.close()
+    const tab = await context.newPage()
+    await tab.goto(url)
+    return tab
+  }
+  await connectAndSend(await openAlone((await newRefund()).url))
   await expect.poll(() => wallet.callsTo('eth_sendTransaction').length).toBe(1)
 
-  await page.goto(`${site.url}#/history`)
+  let page = await openAlone(`${site.url}#/history`)
   await expectState(page, 'ready')
   await expect(page.getByRole('row').last()).toContainText('Outcome unknownMoney may have moved')
   await page.getByRole('link', { name: 'Reopen' }).click()
   await expectStatus(page, 'unknown')
 
-  await page.goto(`${site.url}#/history`)
+  page = await openAlone(`${site.url}#/history`)
   await expectState(page, 'ready')
   await sandbox.transfer(merchant.address, payer.address, '2.50')
   await page.reload()

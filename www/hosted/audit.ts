@@ -128,7 +128,10 @@ export async function show(container: HTMLElement, settings: NetworkOptions) {
     if (!(document.activeElement instanceof HTMLSelectElement)) output.querySelector('h3')?.focus()
   }
 
-  const options = [field('The date 01/02 means', dateOrder), field('Times without a zone', timeZone)]
+  const options = [
+    field('The date 01/02 means', dateOrder),
+    field('Times without a zone', timeZone),
+  ]
   const purpose = el('p', { class: 'lead' }, PURPOSE)
   showFrame(container, 'audit', purpose, chooser(run, ...options), output)
 }
