@@ -5,21 +5,23 @@ import { chromium } from '@playwright/test'
 import { fail } from '../../scripts/shell.ts'
 import { findChromium } from '../../scripts/toolchain.ts'
 import { Sandbox } from '../e2e/support/sandbox.ts'
+import { benchBooks } from './books.ts'
 import { PAGES, type PageName } from './pages.ts'
-import { comparison, conditions, type Sample, type Samples, targets } from './report.ts'
+import { comparison, conditions, type Sample, type Samples, table, targets } from './report.ts'
 import * as trials from './trials.ts'
 import { newRefund, type Stage, type Visit, withVisit } from './visit.ts'
 import { waterfall } from './waterfall.ts'
 
 const ALL = Object.keys(PAGES) as PageName[]
 const COMPARED: PageName[] = ['ours', 'wagmi', 'viem', 'ethers', 'plain']
-const FULL_RUN = ['load', 'send', 'thread', 'requests']
+const FULL_RUN = ['load', 'send', 'thread', 'requests', 'books']
 const USAGE = `Usage: npm run bench -- [PART…] [--runs 9] [--only PAGE,PAGE] [--no-build]
 
   load       bytes, and navigation to terms shown and checks done
   send       click to the wallet's request, and mined to shown
   thread     longest task and layout shift, with the CPU unthrottled
   requests   requests in a refund, after it, and in a long wait (one run, over two minutes)
+  books      the status page, the history and the audit (takes no options)
   waterfall  one refund's requests, with times; only when named
 
 Pages: ${ALL.join(', ')}`
@@ -106,6 +108,16 @@ const PARTS: Record<string, (stage: Stage) => Promise<string>> = {
       return [name, [Object.assign({}, ...(await Promise.all(both)))]]
     })
     return record(Object.fromEntries(await Promise.all(counted)))
+  },
+  async books() {
+    const rows = (await benchBooks()).map(({ name, ms, nodeMs = '', longestTaskMs }) => [
+      name,
+      ms,
+      nodeMs,
+      longestTaskMs || 'under 50',
+    ])
+    const head = ['Unthrottled', 'Time, ms', 'Waiting for the node besides, ms', 'Longest task, ms']
+    return table(head, rows)
   },
   async waterfall(stage) {
     const tables = []

@@ -32,7 +32,7 @@ new MutationObserver(() => {
 const shifts: { at: number; value: number; moved: string }[] = []
 new PerformanceObserver((entries) => {
   for (const { startTime, value, sources } of entries.getEntries()) {
-    const moved = sources.map(({ node }) => node?.part?.value || node?.id || node?.nodeName).join()
+    const moved = sources.map((box) => `y ${box.previousRect.y} to ${box.currentRect.y}`).join(', ')
     shifts.push({ at: performance.timeOrigin + startTime, value, moved })
   }
 }).observe({ type: 'layout-shift' })
