@@ -66,15 +66,20 @@ async function buildPage(): Promise<void> {
     metafile: true,
     // The page streams the real files, so it needs no inlined copies.
     loader: { '.wasm': 'empty', '.csv': 'text' },
+    inject: ['www/hosted/early-fetch.ts'],
     define: { WASM_URLS: JSON.stringify(wasmUrls) },
   })
   const url = (path: string) => relative('dist', path)
-  const [main, { imports }] = Object.entries(metafile.outputs).find(
-    ([, output]) => output.entryPoint === 'www/hosted/main.ts',
-  ) as [string, esbuild.Metafile['outputs'][string]]
-  const preloads = imports
-    .filter(({ kind }) => kind === 'import-statement')
-    .map(({ path }) => `<link rel="modulepreload" href="${url(path)}">`)
+  const filesOf = (entryPoint: string) =>
+    Object.entries(metafile.outputs)
+      .filter(([, output]) => output.entryPoint === entryPoint)
+      .flatMap(([path, { imports }]) => [
+        path,
+        ...imports.filter(({ kind }) => kind === 'import-statement').map(({ path }) => path),
+      ])
+  // main.ts comes first and is small, so that it can start the downloads early.
+  const [main = '', ...rest] = new Set(['www/hosted/main.ts', 'src/js/hosted.ts'].flatMap(filesOf))
+  const preloads = rest.map((path) => `<link rel="modulepreload" href="${url(path)}">`)
   const style = readFileSync(join(root, 'www/hosted/page.css'))
   const { code } = await esbuild.transform(style, { loader: 'css', minify: true })
   const head = [`<style>${code}</style>`, `<script type="module" src="${url(main)}"></script>`]

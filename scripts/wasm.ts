@@ -1,37 +1,39 @@
 // Builds each Cargo feature into build/wasm/<feature>.js and <feature>_bg.wasm.
 import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { root, run } from './shell.ts'
+import { shrink } from './shrink.ts'
 import { ensureWasmBindgen } from './toolchain.ts'
 
 export const FEATURES = ['refund', 'status', 'books'] as const
 export const wasmFolder = join(root, 'build/wasm')
 export const wasmPath = (feature: string) => join(wasmFolder, `${feature}_bg.wasm`)
 
-function sourceDigest(): string {
+/** Folders that only one feature compiles. An edit there rebuilds only that one. */
+const OWNERS: Record<string, string> = { flow: 'refund', ui: 'refund', audit: 'books' }
+const RECIPE = ['Cargo.toml', 'Cargo.lock', 'scripts/wasm.ts', 'scripts/shrink.ts']
+
+function sourceDigest(feature: string): string {
   const rust = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.rs'))
+    .filter((file) => file.endsWith('.rs') && (OWNERS[dirname(file)] ?? feature) === feature)
     .map((file) => `src/${file}`)
   const hash = createHash('sha256')
-  for (const file of ['Cargo.toml', 'Cargo.lock', 'scripts/wasm.ts', ...rust.sort()]) {
-    hash.update(readFileSync(join(root, file)))
-  }
+  for (const file of [...RECIPE, ...rust.sort()]) hash.update(readFileSync(join(root, file)))
   return hash.digest('hex')
 }
 
 function compile(feature: string): void {
   const target = 'wasm32-unknown-unknown'
-  const cargoHome = process.env.CARGO_HOME ?? join(homedir(), '.cargo')
-  // Keeps this machine's paths out of the file.
-  const flags = [`--remap-path-prefix=${cargoHome}=`]
+  // No source paths, which only panics would use. A smaller stack makes every address shorter.
+  const flags = ['-Zlocation-detail=none', '-Clink-arg=-zstack-size=262144']
   const crate = ['--lib', '--crate-type', 'cdylib', '--no-default-features', '--features', feature]
   run(
     'cargo',
     ['rustc', '--quiet', '--locked', '--profile', 'wasm', '--target', target, ...crate],
     {
-      env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') },
+      // Lets a stable compiler take the -Z flag.
+      env: { ...process.env, RUSTC_BOOTSTRAP: '1', CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') },
     },
   )
   const targetFolder = process.env.CARGO_TARGET_DIR ?? join(root, 'target')
@@ -47,37 +49,15 @@ function compile(feature: string): void {
   )
 }
 
-async function shrink(path: string): Promise<void> {
-  const { default: binaryen } = await import('binaryen')
-  const { BulkMemory, BulkMemoryOpt, MutableGlobals, NontrappingFPToInt } = binaryen.Features
-  const { SignExt, ReferenceTypes, Multivalue } = binaryen.Features
-  const module = binaryen.readBinary(readFileSync(path))
-  module.setFeatures(
-    BulkMemory |
-      BulkMemoryOpt |
-      MutableGlobals |
-      NontrappingFPToInt |
-      SignExt |
-      ReferenceTypes |
-      Multivalue,
-  )
-  binaryen.setOptimizeLevel(2)
-  binaryen.setShrinkLevel(2)
-  module.optimize()
-  module.runPasses(['strip-producers', 'strip-target-features'])
-  writeFileSync(path, module.emitBinary())
-  module.dispose()
-}
-
 export async function buildWasm(features: readonly string[] = FEATURES): Promise<void> {
-  const digest = sourceDigest()
   for (const feature of features) {
+    const digest = sourceDigest(feature)
     const stamp = join(wasmFolder, `${feature}.stamp`)
     if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) continue
     ensureWasmBindgen()
     console.error(`Building ${feature}.wasm`)
     compile(feature)
-    await shrink(wasmPath(feature))
+    await shrink(wasmPath(feature), join(wasmFolder, `${feature}.js`))
     writeFileSync(stamp, digest)
   }
 }

@@ -62,3 +62,19 @@ fn read_only_types_match() {
     ];
     assert_up_to_date("read-only.ts", &declarations);
 }
+
+/// What the hosted page needs in order to start its first requests early.
+#[test]
+fn endpoints_match() {
+    use crate::refund::{
+        api::RESOLVE_PATH,
+        network::{Network, NetworkName},
+    };
+    let endpoints = NetworkName::ALL.iter().map(|&name| {
+        let Network { api_url, public_nodes, .. } = Network::new(name, "");
+        let resolve = api_url + RESOLVE_PATH;
+        format!("  {:?}: {{ resolve: {resolve:?}, nodes: {public_nodes:?} }},\n", name.name())
+    });
+    let endpoints = format!("export const ENDPOINTS = {{\n{}}}\n", endpoints.collect::<String>());
+    assert_up_to_date("endpoints.ts", &[endpoints]);
+}

@@ -1,8 +1,8 @@
 // The hosted page: reads its settings, and shows the route that the fragment names.
 import { RefundError } from '../../src/js/errors.ts'
-import { mountHostedRefund } from '../../src/js/hosted.ts'
 import type { NetworkOptions } from '../../src/js/options.ts'
 import { readConfig } from './config.ts'
+import { startEarly } from './head-start.ts'
 
 declare global {
   /** Each feature's wasm file. The build fills it in. */
@@ -14,12 +14,13 @@ type Route = (container: HTMLElement, settings: NetworkOptions, path: string) =>
 const byId = (id: string) => document.getElementById(id) as HTMLElement
 const message = byId('message')
 
-const showRefund: Route = (container, settings) =>
-  mountHostedRefund(container, {
-    ...settings,
-    wasmUrl: WASM_URLS.refund,
-    statusUrl: location.href.split('#')[0],
-  })
+const showRefund: Route = async (container, settings) => {
+  const wasmUrl = WASM_URLS.refund as string
+  startEarly(wasmUrl, settings)
+  const { mountHostedRefund } = await import('../../src/js/hosted.ts')
+  const statusUrl = location.href.split('#')[0]
+  return mountHostedRefund(container, { ...settings, wasmUrl, statusUrl })
+}
 
 const lazily =
   (load: () => Promise<{ show: Route }>): Route =>
