@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from './build.ts'
+import { buildSandbox, startSandbox } from './sandbox-process.ts'
 import { fail, root, run } from './shell.ts'
 import { ensureChromium, ensureFirefox, ensureRust, ensureWasmPack } from './toolchain.ts'
 
@@ -31,16 +32,21 @@ const SUITES: Record<string, (args: string[]) => unknown> = {
     ensureRust()
     run('cargo', ['test', '--locked', '--workspace', '--all-features', ...args])
   },
-  wasm(args) {
+  async wasm(args) {
     ensureWasmPack()
+    const browsers = ensureFirefox() ? ['--chrome', '--firefox'] : ['--chrome']
+    buildSandbox()
+    const { info, stop } = await startSandbox()
+    process.on('exit', stop)
     const env = {
       ...process.env,
+      SANDBOX_URL: info.api_url,
       WASM_BINDGEN_TEST_WEBDRIVER_JSON: writeBrowserOptions(),
       WASM_BINDGEN_TEST_TIMEOUT: '180',
     }
-    const browsers = ensureFirefox() ? ['--chrome', '--firefox'] : ['--chrome']
     const cargo = ['--locked', '--test', 'browser', ...args]
     run('wasm-pack', ['test', '--mode', 'no-install', '--headless', ...browsers, ...cargo], { env })
+    stop()
   },
   async e2e(args) {
     await build()

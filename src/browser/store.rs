@@ -98,7 +98,9 @@ async fn transact(select: Select, edit: Edit) -> Result<(), JsValue> {
         return Err(error);
     }
     ended.await.map_err(|_| value::get(&transaction, "error"))?;
-    if let (false, Ok(channel)) = (changed.is_empty(), BroadcastChannel::new(NAME)) {
+    if !changed.is_empty()
+        && let Ok(channel) = BroadcastChannel::new(NAME)
+    {
         let _ = channel.post_message(&JsValue::NULL);
         channel.close();
     }

@@ -146,7 +146,8 @@ impl View {
             let (_, item) = dom::append(list, "li item")?;
             let (_, link) = dom::append(&item, "a item-link target=_blank rel=noreferrer")?;
             let date = self.date(movement.time);
-            dom::set_text(&link, &text::join(&[&movement.amount, " USDC  ", &date]));
+            let unit = if date.is_empty() { " USDC" } else { " USDC · " };
+            dom::set_text(&link, &text::join(&[&movement.amount, unit, &date]));
             dom::set_attribute(&link, "href", movement.explorer_url.as_deref());
             dom::set_text(&dom::append(&item, "bdi item-reference")?.1, &movement.reference);
         }
