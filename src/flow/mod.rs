@@ -90,7 +90,9 @@ impl Flow {
             Json::Bool(false) => Link::Absent,
             _ => Link::SamePage,
         };
-        let mut facts = Facts::new(chain.clone(), Shop::read(options, link));
+        // An opener's callbacks exist only once its `hello` says so.
+        let shop = Shop::read(if link == Link::SamePage { options } else { &Json::Null }, link);
+        let mut facts = Facts::new(chain.clone(), shop);
         facts.merchants = settings::merchants(options);
         facts.has_link = options.get("link").is_true();
         let token = facts.identify(options);
