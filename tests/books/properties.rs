@@ -55,6 +55,7 @@ const PIECES: &[&str] = &[
     "Nov",
     "Sat",
     "PM",
+    "e",
     "é",
     "年",
     "\u{feff}",

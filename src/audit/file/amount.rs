@@ -4,7 +4,7 @@ use super::{
     Fault,
     FileProblemCode::{AmbiguousAmount, BadAmount},
 };
-use crate::refund::amount::Amount;
+use crate::refund::{amount::Amount, text};
 
 const MARKS: [char; 2] = ['.', ','];
 const NOT_AN_AMOUNT: Fault = (BadAmount, "is not an amount of USDC, such as 12.50.");
@@ -68,11 +68,27 @@ fn ungrouped(whole: &str) -> Option<String> {
     is_regular.then(|| groups.concat())
 }
 
+/// Writes out `1.25E+01` or `1e-06` by moving the mark, so that nothing is rounded.
+fn without_exponent(number: &str) -> Option<String> {
+    let (mantissa, exponent) = number.split_once(['e', 'E'])?;
+    let (whole, fraction) = mantissa.split_once(MARKS).unwrap_or((mantissa, ""));
+    let digits = [whole, fraction].concat();
+    text::decimal(&digits)?;
+    let exponent = isize::from(exponent.parse::<i8>().ok()?);
+    let zeros = "0".repeat(exponent.unsigned_abs());
+    let padded = [zeros.as_str(), &digits, &zeros].concat();
+    let (whole, fraction) =
+        padded.split_at((zeros.len() + whole.len()).checked_add_signed(exponent)?);
+    Some(format!("0{whole}.{:0<1}", fraction.trim_end_matches('0')))
+}
+
 pub fn read(cell: &str, column_mark: Option<char>) -> Result<Amount, Fault> {
     let number = without_currency(cell);
     if number.starts_with(['-', '−', '(']) || number.ends_with('-') {
         return Err((BadAmount, "is negative. Write what is owed without a sign."));
     }
+    let written_out = without_exponent(number);
+    let number = written_out.as_deref().unwrap_or(number);
     let mark = match mark_in(number) {
         Mark::Shown(mark) => mark,
         Mark::Absent => '.',

@@ -132,11 +132,12 @@ pub async fn read(file: &str, pace: &Pace) -> Result<Table, FileProblem> {
         let cells = header.columns.cells(row, |index| record.get(index));
         if is_not_a_refund(record, &cells) {
             table.ignored_rows.push(row);
-            continue;
+        } else {
+            check_shape(record, &header)
+                .map_err(|cause| FileProblem::of_row(FileProblemCode::BadRow, row, cause))?;
+            table.rows.push(cells);
         }
-        check_shape(record, &header)
-            .map_err(|cause| FileProblem::of_row(FileProblemCode::BadRow, row, cause))?;
-        table.add(cells)?;
+        table.check_length()?;
     }
     Ok(table)
 }

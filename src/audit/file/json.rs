@@ -59,7 +59,8 @@ pub async fn read(file: &str, pace: &Pace) -> Result<Table, FileProblem> {
             return Err(bad(&format!("two keys are named for the {}.", field.label())));
         }
         let values: Vec<String> = object.values().map(|value| cell(value)).collect();
-        table.add(columns.cells(row, |index| values.get(index).map(String::as_str)))?;
+        table.rows.push(columns.cells(row, |index| values.get(index).map(String::as_str)));
+        table.check_length()?;
     }
     Ok(table)
 }

@@ -92,14 +92,12 @@ struct Table {
 }
 
 impl Table {
-    fn add(&mut self, cells: Cells) -> Result<(), FileProblem> {
-        if self.rows.len() == MAX_ROWS {
-            let message =
-                "The file has more than 250,000 refunds. Split it by merchant or by payer.";
-            return Err(FileProblem::of_file(FileProblemCode::TooLarge, message));
+    fn check_length(&self) -> Result<(), FileProblem> {
+        if self.rows.len() + self.ignored_rows.len() <= MAX_ROWS {
+            return Ok(());
         }
-        self.rows.push(cells);
-        Ok(())
+        let message = "The file has more than 250,000 rows. Split it by merchant or by payer.";
+        Err(FileProblem::of_file(FileProblemCode::TooLarge, message))
     }
 
     fn column(&self, field: Field) -> impl Iterator<Item = &str> {
