@@ -174,7 +174,7 @@ impl Chain {
     }
 
     fn head_age_ms(&self) -> u64 {
-        self.host.now_ms().saturating_sub(self.head_seen_ms.get())
+        self.host.now_ms().abs_diff(self.head_seen_ms.get())
     }
 
     fn note_head(&self, head: Block) {

@@ -136,10 +136,14 @@ impl Flow {
     }
 
     fn decide(self: &Rc<Self>, decision: Change) -> Task<Result<(), Notice>> {
+        let is_adoption = matches!(decision, Change::AdoptTransfer(_));
         let (flow, sync) = (self.clone(), self.sync(Job::Decide(decision)));
         Box::pin(async move {
             sync.await;
-            flow.facts().ledger.fault.clone().map_or(Ok(()), Err)
+            let facts = flow.facts();
+            let is_taken = is_adoption && !facts.own().is_some_and(Record::is_paid);
+            let refusal = is_taken.then(|| Code::HashAlreadyCredited.into());
+            facts.ledger.fault.clone().or(refusal).map_or(Ok(()), Err)
         })
     }
 
@@ -162,14 +166,12 @@ impl Flow {
         let receipt = receipt.ok_or(Code::HashUnknown)?;
         let adoption = self.edit().take_pasted(&receipt);
         match adoption {
-            Ok(Some(adoption)) => self.decide(adoption).await?,
+            Ok(Some(adoption)) => self.decide(adoption).await,
             other => {
                 self.sync(Job::Save).await;
-                return other.map(|_| ()).map_err(Notice::from);
+                other.map(|_| ()).map_err(Notice::from)
             }
         }
-        let is_paid = self.facts().own().is_some_and(Record::is_paid);
-        is_paid.then_some(()).ok_or_else(|| Code::HashAlreadyCredited.into())
     }
 }
 

@@ -22,7 +22,8 @@ impl Facts {
     pub(super) fn poll_interval_ms(&self, now_ms: u64) -> Option<u64> {
         let own = self.own()?;
         let (status, notice) = self.standing();
-        let elapsed_ms = now_ms.saturating_sub(self.watch.phase_began_ms);
+        // A clock that was set back must not prolong the watch by as much.
+        let elapsed_ms = now_ms.abs_diff(self.watch.phase_began_ms);
         let waiting_ms = (elapsed_ms / 6).min(SLOWEST_WAIT_MS);
         let is_over = own.is_paid() || (!own.may_have_paid() && self.sendable().is_none());
         Some(match (status, own.credit) {

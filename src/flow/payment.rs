@@ -36,8 +36,11 @@ impl Facts {
     /// The merchant's other transfers to the payer since, but for those that refund other payments.
     pub(super) fn sent_since_payment(&self) -> Vec<&Transfer> {
         let (Some(paid), Some(group)) = (self.original.paid, &self.group) else { return vec![] };
+        // The open attempt's own transfer is seen a moment before it is credited.
+        let open_since = group.own().open_attempt().map_or(u64::MAX, |attempt| attempt.anchor);
         let counts = |transfer: &&Transfer| {
             transfer.block > paid.block
+                && (transfer.block <= open_since || !group.terms().is_paid_by(transfer))
                 && transfer.from == group.terms().merchant
                 && !group.credited_to(transfer).is_some_and(|record| {
                     record.id == group.own().id || group.is_for_another_payment(record)

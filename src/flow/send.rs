@@ -7,8 +7,9 @@ use super::{
     wallet::{REFUSAL_CODES, has_code},
 };
 use crate::{
-    journal::{Attempt, Change, Outcome, Route},
+    journal::{Attempt, Change, Outcome, Record, Route},
     refund::{
+        erc20::Transfer,
         json::Json,
         notice::{Code, Notice},
         safe_file::safe_file,
@@ -18,8 +19,8 @@ use crate::{
 };
 use std::rc::Rc;
 
-/// A scan is repeated if the shop has kept the send waiting longer than this since.
-const SCAN_STAYS_FRESH_MS: u64 = 1_000;
+/// A scan is repeated if the shop's answer comes this long after it began.
+const SCAN_STAYS_FRESH_MS: u64 = 1_500;
 /// After this, a wallet that has not answered is reported as silent. Its answer is still taken.
 const PROMPT_PATIENCE_MS: u64 = 90_000;
 const COOL_DOWN_MS: u64 = 3_000;
@@ -38,13 +39,17 @@ struct Claim {
 
 impl Facts {
     fn take_answer(&mut self, key: u64, answer: &Result<Json, Json>) {
-        // A transfer that this page had seen before the claim cannot be this send.
+        // A transfer from before the claim cannot be this send, nor can another request's hash.
         let attempts = self.own().map_or(&[][..], |own| &own.attempts);
         let anchor = attempts.iter().find(|attempt| attempt.key == key).map_or(0, |a| a.anchor);
-        let mut known = self.seen.clone();
-        known
-            .extend(self.group.iter().flat_map(|g| g.records()).filter_map(|record| record.credit));
-        let is_new = |hash: &_| !known.iter().any(|t| t.id.tx_hash == *hash && t.block <= anchor);
+        let is_new = |hash: &_| {
+            let is_older = |t: &Transfer| t.id.tx_hash == *hash && t.block <= anchor;
+            let is_taken = |a: &Attempt| a.route == Route::Wallet && a.tx_hash == Some(*hash);
+            let knows =
+                |r: &Record| r.credit.iter().any(is_older) || r.attempts.iter().any(is_taken);
+            !self.seen.iter().any(is_older)
+                && !self.group.as_ref().is_some_and(|group| group.records().iter().any(knows))
+        };
         let tx_hash =
             answer.as_ref().ok().and_then(Json::hash).filter(|h| !h.is_zero() && is_new(h));
         let outcome = match answer {
@@ -75,9 +80,9 @@ impl Flow {
 
         let locks = self.facts().shop.locks;
         let lock = locks.then(|| self.lock_order());
+        let scanned_ms = self.host.now_ms();
         let mut anchor = self.scan_afresh().await?;
         if let Some(lock) = lock {
-            let scanned_ms = self.host.now_ms();
             lock.await?;
             if self.host.now_ms().abs_diff(scanned_ms) > SCAN_STAYS_FRESH_MS {
                 anchor = self.scan_afresh().await?;

@@ -26,8 +26,15 @@ pub fn promises(status: Status) -> (&'static [MoneyMoved], &'static [&'static st
 
 pub fn keeps_its_promises(state: &State) -> bool {
     let (money, present) = promises(state.status);
-    let json = serde_json::to_value(state).unwrap_or_default();
-    money.contains(&state.money_moved) && present.iter().all(|field| !json[field].is_null())
+    let is_present = |field: &&str| match *field {
+        "id" => state.id.is_some(),
+        "terms" => state.terms.is_some(),
+        "duplicate" => state.duplicate.is_some(),
+        "txHash" => state.tx_hash.is_some(),
+        "explorerUrl" => state.explorer_url.is_some(),
+        _ => false,
+    };
+    money.contains(&state.money_moved) && present.iter().all(is_present)
 }
 
 #[test]

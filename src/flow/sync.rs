@@ -20,6 +20,7 @@ pub(super) struct Ledger {
     /// Whether the journal has been asked for this id, and for its equal refunds.
     pub own_read: bool,
     pub group_read: bool,
+    own_found: bool,
     pub fault: Option<Notice>,
     /// News that is not committed yet.
     queue: Vec<Change>,
@@ -91,6 +92,7 @@ impl Facts {
             }
             return;
         };
+        self.ledger.own_found = true;
         match Record::read(json).filter(|record| record.id == self.id) {
             Some(record) => match record.terms.check(&self.chain.network, &self.merchants) {
                 Ok(()) => self.follow(record),
@@ -164,7 +166,8 @@ impl Flow {
 
     async fn exchange(self: &Rc<Self>, job: Job) -> Result<(), String> {
         let id = self.facts().id.clone();
-        if !id.is_empty() && (!self.facts().ledger.own_read || self.facts().group.is_none()) {
+        // Until this tab has seen its record, another may store it under other terms.
+        if !id.is_empty() && !self.facts().ledger.own_found {
             let draft = self.transact(Select::Id(id), None).await?;
             self.edit().take_own(&draft.stored.take());
         }

@@ -3,7 +3,7 @@
 use super::{Flow, facts::Facts, sync::Job};
 use crate::{
     host::{self, backoff_ms},
-    journal::{Change, Outcome},
+    journal::{Change, Outcome, Record},
     refund::{
         api::{self, Verdict},
         json::Json,
@@ -35,11 +35,18 @@ impl Facts {
         Some(Question { tx_hash: own.tx_hash()?, is_proved })
     }
 
+    /// A verdict is lost if the credit that it was about could not be saved first.
+    fn lacks_verdict(&self, question: Question) -> bool {
+        let has_none = |own: &Record| !own.is_verified() && own.mismatch != Some(question.tx_hash);
+        question.is_proved && self.verifier_fault.is_none() && self.own().is_some_and(has_none)
+    }
+
     fn take_verdict(&mut self, Question { tx_hash, is_proved }: Question, verdict: &Verdict) {
         let attempts = self.own().map_or(&[][..], |own| &own.attempts);
         let attempt = attempts.iter().find(|attempt| attempt.tx_hash == Some(tx_hash));
         self.note(match (verdict, attempt) {
             // The verifier accepts any matching transfer, last month's included.
+            (Verdict::Refunded { block: None }, _) if !is_proved => return,
             (Verdict::Refunded { block: Some(block) }, Some(attempt))
                 if !is_proved && *block <= attempt.anchor =>
             {
@@ -60,8 +67,12 @@ impl Flow {
             self.edit().verifier_fault = fault;
             let retries = self.facts().retries;
             self.sync(Job::Save).await;
-            self.until(move |facts| facts.question() != Some(question) || facts.retries != retries)
-                .await;
+            let is_due = move |facts: &Facts| {
+                facts.question() != Some(question)
+                    || facts.retries != retries
+                    || facts.lacks_verdict(question)
+            };
+            self.until(is_due).await;
             self.edit().verifier_fault = None;
         }
     }

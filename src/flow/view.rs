@@ -52,7 +52,10 @@ impl Facts {
                         (Status::Duplicate, Code::DuplicateRefund)
                     }
                     Some(Match::Record(_)) => (Status::Duplicate, Code::DuplicateAttempt),
-                    None if status == Status::Review => return (status, self.next_step()),
+                    // Until its equal refunds have been read, one of them may have paid it.
+                    None if status == Status::Review || !self.ledger.group_read => {
+                        return (Status::Review, self.next_step());
+                    }
                     None => (status, code),
                 }
             }

@@ -1,0 +1,167 @@
+//! The invariants on reporting: every state that a tab publishes is held against the truth.
+
+use crate::{
+    chain::{FINAL_DEPTH, REFUND, Tx},
+    tab::Tab,
+    world::*,
+};
+use std::rc::Rc;
+use usdc_refund::{
+    flow::{Action, State, state_type::keeps_its_promises},
+    journal::{Record, Route},
+    refund::{
+        notice::Code,
+        status::{MoneyMoved, Status},
+        text,
+    },
+};
+
+/// The minute that the docs state, and time for requests that were under way.
+pub const WATCH_ENDS_MS: u64 = 150_000;
+
+fn warns(state: &State, code: Code) -> bool {
+    state.warnings.iter().any(|warning| warning.code == code)
+}
+
+impl World {
+    pub fn check_state(self: &Rc<Self>, tab: &Tab, state: &State) {
+        let mut reached = self.reached.borrow_mut();
+        reached.statuses |= 1 << state.status as u32;
+        reached.codes |= 1 << state.notice.code as u32;
+        drop(reached);
+        assert!(keeps_its_promises(state), "the state breaks its type's promises");
+        assert!(!serde_json::to_string(state).unwrap().contains(SECRET), "a token is in the state");
+        if self.garbles.get() {
+            return;
+        }
+        assert!(!state.verified || self.verified.borrow().contains(&shown_hash(state)));
+        self.check_hand_off(tab, state);
+        match (state.status, state.money_moved) {
+            (_, MoneyMoved::No) => self.check_nothing_sent(tab, state),
+            (Status::Confirming | Status::Refunded, _) => self.check_transfer(tab, state),
+            (_, MoneyMoved::Yes) => {
+                let has_paid = |tx: &Tx| tx.ever_ran && tx.logs.iter().any(|log| log.to == PAYER);
+                assert!(self.chain.borrow().txs.iter().any(has_paid), "no money has moved");
+            }
+            _ => {}
+        }
+    }
+
+    fn check_hand_off(self: &Rc<Self>, tab: &Tab, state: &State) {
+        let route = match &state.safe_file {
+            Some(file) => {
+                assert!(file.contains(CALLDATA), "the Safe's file is not what is shown");
+                let is_claim = |send: &Send| send.tab == tab.number && send.route == Route::Safe;
+                assert!(self.sends.borrow().iter().any(is_claim), "a Safe's file with no claim");
+                Route::Safe
+            }
+            None if state.notice.code == Code::PendingPhone => Route::Phone,
+            None => return,
+        };
+        self.hand_over(tab, route).into_iter().for_each(|send| self.take_hand_off(send));
+    }
+
+    /// A tab answers for the sends that were stored when it opened or last read the journal.
+    fn check_nothing_sent(&self, tab: &Tab, state: &State) {
+        let journal = self.journal.borrow();
+        for (index, send) in self.sends.borrow().iter().enumerate() {
+            if send.write > tab.writes_read.get() || send.is_forgotten || !self.may_pay(index) {
+                continue;
+            }
+            assert!(send.token.id != tab.token.id, "'no', but send {index} may pay");
+            // Only the terms lead to another token's record.
+            if send.token.order == tab.token.order && state.terms.is_some() && !tab.is_misled.get()
+            {
+                let holder = journal.holder_of(send.key).unwrap();
+                let blank = Record::new(&tab.token.id, &holder.terms);
+                let own = journal.record_for(&tab.token.id);
+                let is_ruling_lost = own.is_none() && journal.has_lost_data;
+                let is_apart = self.is_set_apart(tab, own.unwrap_or(&blank), holder);
+                assert!(is_apart || is_ruling_lost, "'no', but send {index} may pay");
+            }
+        }
+    }
+
+    fn check_transfer(&self, tab: &Tab, state: &State) {
+        let (chain, journal) = (self.chain.borrow(), self.journal.borrow());
+        let tx = chain.find(&shown_hash(state)).expect("an unknown transaction is on show");
+        assert!(tx.ever_ran && tx.logs.contains(&REFUND), "the transaction refunds nothing");
+        let was_chosen = |tab: &Rc<Tab>| {
+            let clicked = &tab.notes.borrow().clicked;
+            clicked.contains(&Action::AdoptDuplicate) || clicked.contains(&Action::SubmitHash)
+        };
+        let is_older = tx.mined_ms == 0;
+        assert!(!is_older || self.tabs.borrow().iter().any(was_chosen), "an old transfer is shown");
+        if state.status != Status::Refunded {
+            return;
+        }
+        let is_final = tx.refunds() && tx.block <= Some(self.head() - FINAL_DEPTH);
+        assert!(is_final, "refunded without a settled transfer");
+        // Without the journal, tabs cannot agree on whose a transfer is.
+        if journal.has_lost_data || warns(state, Code::JournalUnavailable) {
+            return;
+        }
+        let owner = |id: &str| journal.record_for(id).map(|record| &record.id);
+        let mut shown = self.shown_refunded.borrow_mut();
+        for (_, other) in shown.iter().filter(|(hash, _)| *hash == tx.hash) {
+            assert!(owner(other) == owner(&tab.token.id), "one transfer is shown for two refunds");
+        }
+        shown.push((tx.hash, tab.token.id.clone()));
+    }
+
+    pub fn check_may_post(&self, tab: &Tab) {
+        assert!(!tab.is_unmounted.get(), "a request after destroy");
+        let state = tab.state();
+        let has_ended = matches!(state.status, Status::Refunded | Status::Refused)
+            && state.scan_progress.is_none()
+            && !self.garbles.get()
+            && self.clock.now() > tab.notes.borrow().stirred_ms + WATCH_ENDS_MS;
+        assert!(!has_ended, "tab {} makes a request after watching has ended", tab.number);
+    }
+
+    /// Why a tab cannot be left as it is, now that faults have stopped.
+    pub fn unrest(&self, tab: &Tab) -> Option<&'static str> {
+        let (state, chain) = (tab.state(), self.chain.borrow());
+        match state.status {
+            _ if state.busy.is_some() => Some("an action never ends"),
+            Status::Confirming | Status::Signing => Some("it never moves on"),
+            Status::Refunded | Status::Refused | Status::Failed => None,
+            Status::Attention if state.notice.code == Code::PaidTwice => {
+                let count = chain.txs.iter().filter(|tx| tx.refunds()).count();
+                (count < 2).then_some("it says 'paid twice' of one transfer")
+            }
+            Status::Attention => None,
+            Status::Pending | Status::Unknown | Status::Declined | Status::Review
+                if chain.txs.iter().any(|tx| self.should_notice(tab, tx)) =>
+            {
+                Some("it never notices its transfer")
+            }
+            // A page without a token can only follow.
+            Status::Review if state.notice.code == Code::FollowOnly => None,
+            _ if warns(&state, Code::NodeUnavailable) => Some("it never finds the nodes again"),
+            _ => state.actions.is_empty().then_some("it offers no action"),
+        }
+    }
+
+    /// An uncredited transfer of this token's own, which no node has kept from any tab.
+    fn should_notice(&self, tab: &Tab, tx: &Tx) -> bool {
+        let (sends, journal) = (self.sends.borrow(), self.journal.borrow());
+        let Some(send) = tx.send.map(|send| &sends[send]).filter(|_| tx.refunds()) else {
+            return false;
+        };
+        let Some(record) = journal.holder_of(send.key) else { return false };
+        let hash = text::hex(tx.hash.as_slice());
+        let is_elsewhere =
+            |other: &Record| other.id != record.id && other.tx_hash() == Some(tx.hash);
+        send.token.id == tab.token.id
+            && !journal.has_lost_data
+            && record.attempts.iter().any(|a| a.key == send.key && tx.block > Some(a.anchor))
+            && !record.different.iter().any(|id| id.starts_with(&hash))
+            && !journal.records.iter().any(is_elsewhere)
+            && !self.tabs.borrow().iter().any(|tab| tab.notes.borrow().hidden.contains(&tx.hash))
+    }
+}
+
+fn shown_hash(state: &State) -> alloy_primitives::B256 {
+    state.tx_hash.as_deref().and_then(text::hash).expect("no hash is on show")
+}
