@@ -167,6 +167,11 @@ impl Chain {
         }
     }
 
+    /// A passing fault may have been taken for a limit.
+    pub fn forget_limits(&self) {
+        self.nodes.iter().for_each(|node| node.span.reset());
+    }
+
     /// Makes a node the first to be asked.
     pub fn prefer(&self, index: usize) {
         let stalled = self.head_age_ms() > STALL_MS;

@@ -19,6 +19,8 @@ use std::cell::Cell;
 /// Base's public node's limit.
 const FIRST_BATCH: usize = 10;
 const MAX_TRIES: usize = 8;
+/// A head's number and time are counted on from and stored, so they must leave room.
+const MAX_HEAD: u64 = 1 << 40;
 /// Only sizes the last window of a scan; nothing is concluded from it.
 const FASTEST_BLOCK_MS: u64 = 200;
 
@@ -122,7 +124,10 @@ impl Node {
                     // Kept only now: an error that smaller batches did not cure was not about size.
                     self.batch.set(batch);
                     let (answer, may_shrink) = self.read(chain, query, &plan, responses)?;
-                    if !(may_shrink && self.span.refused(plan.widest) && tries_left > 0) {
+                    if !may_shrink {
+                        return Ok(answer);
+                    } else if !self.span.refused(plan.widest) || tries_left == 0 {
+                        self.span.reset();
                         return Ok(answer);
                     }
                 }
@@ -134,6 +139,7 @@ impl Node {
             }
             batch = batch.max(1);
         }
+        self.span.reset();
         Err(self.fault(Code::BadAnswer))
     }
 
@@ -180,6 +186,7 @@ impl Node {
         }
         let head = responses.remove(0);
         let head = Block::read(head.get("result"))
+            .filter(|head| head.number.max(head.time) < MAX_HEAD)
             .ok_or_else(|| self.fault(cause_of(head.get("error"))))?;
         let lagging = head.number + LAG_BLOCKS < chain.head_number();
         chain.note_head(head);

@@ -126,6 +126,12 @@ impl Span {
         }
     }
 
+    /// For an error that smaller windows did not cure: it was not about size.
+    pub fn reset(&self) {
+        self.blocks.set(FIRST_SPAN);
+        self.patience.set(0);
+    }
+
     pub fn blocks(&self) -> u64 {
         self.blocks.get()
     }

@@ -103,6 +103,7 @@ impl Flow {
         match action {
             Action::Retry => {
                 facts.retries += 1;
+                self.chain.forget_limits();
                 facts.watch.poll_now = true;
                 self.reread();
             }

@@ -56,7 +56,8 @@ impl Flow {
         if self.destroyed.get() {
             return;
         }
-        let state = Rc::new(self.facts().state(&*self.host));
+        let terms = self.published.borrow().as_ref().and_then(|state| state.terms.clone());
+        let state = Rc::new(self.facts().state(&*self.host, terms));
         let before = self.published.replace(Some(state.clone()));
         if before.as_ref().is_none_or(|before| before.status != state.status) {
             let watch = &mut self.facts.borrow_mut().watch;

@@ -13,6 +13,7 @@ use crate::{
         erc20::Transfer,
         notice::{Code, Notice},
         status::{MoneyMoved, Status},
+        terms::Terms,
         text,
     },
 };
@@ -20,6 +21,15 @@ use alloy_primitives::B256;
 
 fn milliseconds(seconds: u64) -> f64 {
     seconds as f64 * 1000.0
+}
+
+fn terms_view(terms: &Terms) -> TermsView {
+    TermsView {
+        payer: text::checksummed(&terms.payer),
+        merchant: text::checksummed(&terms.merchant),
+        amount: terms.amount.decimal(),
+        amount_units: terms.amount.units(),
+    }
 }
 
 impl Facts {
@@ -168,7 +178,8 @@ impl Facts {
         Movement { reference, ..self.movement(record.terms.amount, time, record.tx_hash()) }
     }
 
-    pub(super) fn state(&self, host: &dyn RefundHost) -> State {
+    /// Terms never change once shown, so `shown` spares hashing their addresses at every change.
+    pub(super) fn state(&self, host: &dyn RefundHost, shown: Option<TermsView>) -> State {
         let (status, notice) = self.standing();
         let view = |notice: &Notice| NoticeView {
             code: notice.code,
@@ -205,12 +216,7 @@ impl Facts {
                 label: network.label,
                 is_test: network.is_test(),
             },
-            terms: own.map(|own| TermsView {
-                payer: text::checksummed(&own.terms.payer),
-                merchant: text::checksummed(&own.terms.merchant),
-                amount: own.terms.amount.decimal(),
-                amount_units: own.terms.amount.units(),
-            }),
+            terms: own.map(|own| shown.unwrap_or_else(|| terms_view(&own.terms))),
             reference: reference.unwrap_or(&self.shop.reference).clone(),
             expires_at: sendable.map(|signed| self.chain.local_ms(signed.expires_at) as f64),
             wallets: self.wallet.offered.clone(),

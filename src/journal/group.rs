@@ -78,6 +78,9 @@ impl Group {
         // Bounded, in case stored records point at each other.
         for _ in &self.records {
             let target = &self.records[index].same_as;
+            if target.is_empty() {
+                break;
+            }
             index = self.records.iter().position(|record| record.id == *target).unwrap_or(index);
         }
         index

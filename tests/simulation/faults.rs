@@ -27,7 +27,7 @@ faults! {
     // The nodes.
     NodeLags = 50, NodeStuck = 20, BackendLags = 25, FalseEmptyLogs = 30, RangeLimit = 50,
     BatchLimit = 50, RateLimit = 12, NodeJunk = 10, CallFails = 3, NodeSilent = 5, NodeDown = 30,
-    Outage = 60, NodeOnOtherChain = 20, NoOldState = 70, ZeroBlockHash = 30, NoLogTimes = 80,
+    Outage = 60, NodeOnOtherChain = 20, NoOldState = 70, NoOldLogs = 40, ZeroBlockHash = 30, NoLogTimes = 80,
     FilterIgnored = 40,
     // The API and the shop.
     ApiFails = 25, ApiRedirects = 15, VerifierFails = 40, VerifierRefuses = 20,

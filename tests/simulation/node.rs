@@ -15,6 +15,7 @@ pub struct Node {
     pub is_down: bool,
     pub is_on_other_chain: bool,
     pub has_old_state: bool,
+    pub has_old_logs: bool,
     pub has_log_times: bool,
 }
 
@@ -28,6 +29,7 @@ impl Default for Node {
             is_down: false,
             is_on_other_chain: false,
             has_old_state: true,
+            has_old_logs: true,
             has_log_times: true,
         }
     }
@@ -51,13 +53,14 @@ impl Node {
         node.is_down = world.strikes(Fault::NodeDown);
         node.is_on_other_chain = world.strikes(Fault::NodeOnOtherChain);
         node.has_old_state = !world.strikes(Fault::NoOldState);
+        node.has_old_logs = !world.strikes(Fault::NoOldLogs);
         node.has_log_times = !world.strikes(Fault::NoLogTimes);
         node
     }
 
     pub fn heal(&mut self) {
         (self.lag, self.stuck_at) = (0, u64::MAX);
-        (self.is_down, self.is_on_other_chain) = (false, false);
+        (self.is_down, self.is_on_other_chain, self.has_old_logs) = (false, false, true);
     }
 }
 

@@ -114,6 +114,8 @@ impl World {
         let to = filter.get("toBlock").integer().unwrap_or(head + served.unadmitted_lag);
         if to.saturating_sub(from) >= node.range {
             return Err("eth_getLogs is limited to a smaller range");
+        } else if !node.has_old_logs && from + 8_000 < head {
+            return Err("history has been pruned");
         } else if node.is_on_other_chain {
             return Ok(Json::list());
         }

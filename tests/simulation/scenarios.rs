@@ -253,3 +253,14 @@ fn a_refund_is_never_listed_among_the_other_transfers() {
     assert!(!world.clock.run(MINUTE, || !tab.state().sent_since_payment.is_empty()));
     tab.reaches(Code::RefundedOnChain);
 }
+
+#[test]
+fn retry_completes_the_look_back_once_the_node_is_well() {
+    let world = new_world();
+    world.nodes.borrow_mut().iter_mut().for_each(|node| node.has_old_logs = false);
+    let tab = world.open_new(BARE);
+    tab.reaches(Code::RisksOpen);
+    world.heal();
+    tab.press(Action::Retry);
+    tab.reaches(Code::Ready);
+}
