@@ -103,7 +103,7 @@ const NOTICES = {
     'The transaction ended without the transfer, which a smart wallet can still make. Watching the chain.',
   pending: 'Sent. Waiting for the transfer to appear on chain.',
   pending_safe:
-    "Import the downloaded file in your Safe's Transaction Builder, once only. You can close this page, and reopen its link when the signers are done.",
+    "Import the downloaded file in your Safe's Transaction Builder, once only. If you close this page, reopen the refund when the signers are done.",
   pending_phone: 'Waiting for the transfer from your phone.',
   reorged: "The transfer's block was replaced. Waiting for it to appear again.",
   confirming: 'The transfer is on chain. It settles in a few seconds.',
