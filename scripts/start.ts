@@ -1,21 +1,5 @@
-// Builds everything, then runs the sandbox and the demo shop until Ctrl-C.
-import { startDemo } from '../www/demo/server/index.ts'
+// Builds everything, then runs the demo.
 import { build } from './build.ts'
-import { buildSandbox, startSandbox } from './sandbox-process.ts'
-import { fail } from './shell.ts'
 
 await build()
-buildSandbox()
-const { info, child, stop } = await startSandbox()
-child.on('exit', () => fail('The sandbox has stopped.'))
-for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(0))
-process.on('exit', stop)
-
-const demo = await startDemo(info)
-console.log(`
-  Demo shop     ${demo.url}
-
-  Hosted page   ${demo.hostedUrl}
-  Sandbox API   ${info.api_url}
-
-Open the demo shop and refund an order. Ctrl-C stops everything.`)
+await import('./demo.ts')

@@ -53,6 +53,7 @@ export async function refundInPage(order: OrderView, prepare: Prepare, slot: HTM
     network: 'sandbox',
     sandboxApiUrl: SETTINGS.apiUrl,
     merchants: [order.merchant],
+    statusUrl: SETTINGS.hostedUrl,
   })
   cards.get(slot)?.destroy()
   cards.set(slot, card)

@@ -25,7 +25,10 @@ export type Refund = {
   key: string
   order: Order
   amount: bigint
-  /** No wallet is called while a refund is `reserved`. Once it is `locked`, money may have moved. */
+  /**
+   * Once `locked`, money may have moved. A link that is opened away from the shop takes no lock;
+   * there, only the card's search for an earlier transfer prevents a second one.
+   */
   state: 'reserved' | 'locked' | 'refunded'
   /** The `id` of the one card that may send it. */
   lockedBy?: string

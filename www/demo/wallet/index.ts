@@ -19,11 +19,14 @@ const REPLACE_AFTER_MS = 3000
 const account = privateKeyToAccount(SETTINGS.walletKey)
 const client = createWalletClient({ account, chain, transport: http(SETTINGS.rpcUrl) })
 let accounts: Address[] = []
+/** The next transaction waits for this, or the two would take the same nonce. */
+let replacing: Promise<unknown> | undefined
 
 async function send({ to, data }: { to: Address; data: Hex }): Promise<Hex> {
   const [payer, units] = decodeFunctionData({ abi: erc20Abi, data }).args as [Address, bigint]
   const request = `Send ${formatAmount(units)} USDC to\n${payer}`
   const fault = await approve(request, { offerFaults: true })
+  await replacing
   if (fault === 'none' || fault === 'lose') {
     const hash = await client.sendTransaction({ to, data })
     if (fault === 'lose') throw { code: -32603, message: 'The connection was lost.' }
@@ -37,7 +40,9 @@ async function send({ to, data }: { to: Address; data: Hex }): Promise<Hex> {
     maxFeePerGas: original.maxFeePerGas * 2n,
     maxPriorityFeePerGas: original.maxPriorityFeePerGas * 2n,
   }
-  setTimeout(() => client.sendTransaction(replacement), REPLACE_AFTER_MS)
+  replacing = new Promise((resolve) => setTimeout(resolve, REPLACE_AFTER_MS))
+    .then(() => client.sendTransaction(replacement))
+    .catch(console.error)
   return keccak256(await client.signTransaction(original))
 }
 
