@@ -13,8 +13,11 @@ if (!process.env.P2FLUX_OPENAPI || !existsSync(file)) {
   fail("Set P2FLUX_OPENAPI to the path of P2Flux's OpenAPI file.")
 }
 await build()
-const specs = process.argv.length > 2 ? process.argv.slice(2) : ['sandbox-api', 'demo', '/refund']
+const specs =
+  process.argv.length > 2
+    ? process.argv.slice(2)
+    : ['/contract', '/sandbox-api', '/demo', '/refund.spec']
 const playwright = ['node_modules/.bin/playwright', 'test', '-c', 'tests/e2e', ...specs]
 run('npm', ['exec', '--yes', '--ignore-scripts', '--package', PRISM, '--', ...playwright], {
-  env: { ...process.env, P2FLUX_OPENAPI: file },
+  env: { ...process.env, PRISM_OPENAPI: file },
 })

@@ -5,6 +5,7 @@ import { type Site, serveHostedPage } from '../../../scripts/serve.ts'
 import { Guard } from './guard.ts'
 import { type SandboxProxy, startProxy } from './proxy.ts'
 import { newAccount, type Order, Sandbox, type Settlement } from './sandbox.ts'
+import type { Json } from './script.ts'
 import { type Shop, startShop } from './shop.ts'
 import { Wallet } from './wallet.ts'
 
@@ -46,6 +47,8 @@ type Fixtures = {
   newRefund: (order?: Partial<Order> & { refund?: string }) => Promise<Refund>
   /** Another browser profile, with its own storage and no wallet. */
   newProfile: () => Promise<BrowserContext>
+  /** Every state that any card in this browser has shown, across tabs and reloads. */
+  states: Json[]
   guard: Guard
 }
 
@@ -76,6 +79,12 @@ export const test = base.extend<Fixtures, { sharedSandbox: Sandbox }>({
   context: async ({ context, guard }, use) => {
     guard.watch(context)
     await use(context)
+  },
+  states: async ({ context }, use) => {
+    const states: Json[] = []
+    await context.exposeFunction('noteState', (state: Json) => void states.push(state))
+    await context.addInitScript(`addEventListener('refund:change', (e) => noteState(e.detail))`)
+    await use(states)
   },
   newProfile: async ({ browser, guard }, use) => {
     const profiles: BrowserContext[] = []

@@ -58,7 +58,7 @@ export class Sandbox {
 
   static async start(): Promise<Sandbox> {
     const { info, stop } = await startSandbox()
-    const openApiFile = process.env.P2FLUX_OPENAPI
+    const openApiFile = process.env.PRISM_OPENAPI
     const prism = openApiFile ? await startPrism(openApiFile, info.api_url) : undefined
     return new Sandbox(info, prism?.url ?? info.api_url, () => {
       prism?.stop()
@@ -139,6 +139,12 @@ export class Sandbox {
   balanceOf(owner: Address): Promise<bigint> {
     const call = { abi: erc20Abi, functionName: 'balanceOf', args: [owner] } as const
     return this.client.readContract({ ...call, address: this.info.usdc })
+  }
+
+  /** Needs `ownChain`. */
+  async skipTime(seconds: number): Promise<void> {
+    await this.client.increaseTime({ seconds })
+    await this.client.mine({ blocks: 1 })
   }
 
   /** Transactions wait in the pool until `resumeMining`, which also runs after every test. */

@@ -9,7 +9,7 @@ export type Handler = (call: Call, proceed: (call?: Call) => Promise<Json>) => J
 
 export class Script {
   readonly calls: Call[] = []
-  #rules: { method: string; handler: Handler }[] = []
+  #rules: { applies: (call: Call) => boolean; handler: Handler }[] = []
 
   constructor(private honest: (call: Call) => Promise<Json>) {}
 
@@ -18,8 +18,9 @@ export class Script {
   }
 
   /** Handles a method, or '*', until the returned function is called. The newest rule wins. */
-  on(method: string, handler: Handler): () => void {
-    const rule = { method, handler }
+  on(method: string, handler: Handler, matches = (_: Call) => true): () => void {
+    const applies = (call: Call) => [call.method, '*'].includes(method) && matches(call)
+    const rule = { applies, handler }
     this.#rules.push(rule)
     return () => {
       this.#rules = this.#rules.filter((other) => other !== rule)
@@ -34,23 +35,25 @@ export class Script {
   }
 
   /** Keeps the next call waiting, like an open prompt, until `release` says how it ends. */
-  hold(method: string) {
+  hold(method: string, matches = (_: Call) => true) {
     let release: (handler: Handler) => void
     const released = new Promise<Handler>((resolve) => {
       release = resolve
     })
-    const reached = new Promise<Call>((resolve) =>
-      this.once(method, async (call, proceed) => {
+    const reached = new Promise<Call>((resolve) => {
+      const wait: Handler = async (call, proceed) => {
+        remove()
         resolve(call)
         return (await released)(call, proceed)
-      }),
-    )
+      }
+      const remove = this.on(method, wait, matches)
+    })
     return { reached, release: (handler: Handler = honestly) => release(handler) }
   }
 
   async answer(call: Call): Promise<Json> {
     this.calls.push(call)
-    const rule = this.#rules.findLast(({ method }) => method === call.method || method === '*')
+    const rule = this.#rules.findLast(({ applies }) => applies(call))
     return (rule?.handler ?? honestly)(call, (other = call) => this.honest(other))
   }
 }
