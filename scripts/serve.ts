@@ -29,7 +29,8 @@ export async function listen(
     try {
       await handle(request, response, new URL(request.url ?? '/', 'http://127.0.0.1').pathname)
     } catch (error) {
-      console.error(error)
+      // After `close`, what a request was waiting for may have stopped too.
+      if (server.listening) console.error(error)
       response.destroy()
     }
   })
