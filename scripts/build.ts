@@ -65,7 +65,7 @@ async function buildPage(): Promise<void> {
     minify: true,
     metafile: true,
     // The page streams the real files, so it needs no inlined copies.
-    loader: { '.wasm': 'empty', '.csv': 'text' },
+    loader: { '.wasm': 'empty' },
     inject: ['www/hosted/early-fetch.ts'],
     define: { WASM_URLS: JSON.stringify(wasmUrls) },
   })

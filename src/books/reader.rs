@@ -12,8 +12,6 @@ use crate::{
 };
 use std::{collections::BTreeMap, rc::Rc};
 
-/// With the head and the chain id, this fills a batch of Base's public node.
-const CALLS_PER_REQUEST: usize = 8;
 const TRIES: u32 = 3;
 /// A rate limit passes with time, so it is waited out for about two minutes.
 const RATE_LIMITED_TRIES: u32 = 12;
@@ -24,7 +22,8 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub const BATCH: usize = CALLS_PER_REQUEST;
+    /// With the head and the chain id, this many calls fill a batch of Base's public node.
+    pub const BATCH: usize = 8;
 
     pub fn from_options(host: Rc<dyn Host>, options: &Json) -> Option<Self> {
         Some(Self { chain: Chain::from_options(host.clone(), options)?, host })
@@ -49,12 +48,10 @@ impl Reader {
     /// The highest block that any node has. One that is far behind would hide recent refunds.
     pub async fn head(&self) -> Result<Block, Notice> {
         self.persist(async || {
-            let asked: Vec<_> = (0..self.chain.node_count())
-                .map(|node| self.chain.ask(Query { node: Some(node), ..Query::default() }))
-                .collect();
             let mut failure = None;
-            for request in asked {
-                failure = failure.or(request.await.err());
+            for node in 0..self.chain.node_count() {
+                let answer = self.chain.ask(Query { node: Some(node), ..Query::default() }).await;
+                failure = failure.or(answer.err());
             }
             self.chain.head().ok_or_else(|| failure.unwrap_or(Code::Unreachable.into()))
         })
@@ -64,20 +61,31 @@ impl Reader {
     /// One result for each call. A null is a node's word that it has no such thing, never a fault.
     pub async fn results(&self, calls: &[Json]) -> Result<Vec<Json>, Notice> {
         let mut results = Vec::new();
-        for calls in calls.chunks(CALLS_PER_REQUEST) {
+        for calls in calls.chunks(Self::BATCH) {
             results.extend(self.persist(async || self.ask_once(calls).await).await?);
         }
         Ok(results)
     }
 
     async fn ask_once(&self, calls: &[Json]) -> Result<Vec<Json>, Notice> {
-        let query = Query { calls: calls.to_vec(), insist: true, ..Query::default() };
-        let answer = self.chain.ask(query).await?;
-        let failed = (0..calls.len()).any(|index| answer.failed(index));
-        if failed || answer.lagging {
+        let query = |node| Query { calls: calls.to_vec(), node, ..Query::default() };
+        let answer = self.chain.ask(query(None)).await?;
+        if answer.lagging || (0..calls.len()).any(|index| answer.failed(index)) {
             return Err(answer.flaw.unwrap_or(Code::BadAnswer.into()));
         }
-        Ok((0..calls.len()).map(|index| answer.result(index).clone()).collect())
+        let mut results: Vec<Json> = (0..calls.len()).map(|i| answer.result(i).clone()).collect();
+        // Nodes differ in how much they keep, so each may know another of the old transactions.
+        let nodes = self.chain.node_count();
+        for node in (0..nodes).rev().filter(|_| nodes > 1) {
+            if !results.contains(&Json::Null) {
+                break;
+            }
+            let Ok(other) = self.chain.ask(query(Some(node))).await else { continue };
+            for (index, result) in results.iter_mut().enumerate().filter(|(_, r)| r.is_null()) {
+                *result = other.result(index).clone();
+            }
+        }
+        Ok(results)
     }
 
     /// As much of a scan as one request covers, with the transfers that are `wanted`. Also gives
@@ -105,7 +113,7 @@ impl Reader {
         let mut times: BTreeMap<u64, Option<u64>> = untimed.map(|t| (t.block, None)).collect();
         let headers: Vec<Json> = times.keys().map(|number| calls::header(*number)).collect();
         let mut unfilled = times.values_mut();
-        for headers in headers.chunks(CALLS_PER_REQUEST) {
+        for headers in headers.chunks(Self::BATCH) {
             for (header, time) in self.results(headers).await?.iter().zip(&mut unfilled) {
                 *time = Some(Block::read(header).ok_or(Code::Lagging)?.time);
             }

@@ -8,7 +8,7 @@ use usdc_refund::{
         file::TimeRules,
         report::{self, AuditFindings, NoteCode, TimeToRefund, Verdict, Verdict::*},
     },
-    books::sheet,
+    books::{Reader, sheet},
     host::{Host, Task},
     refund::{json::Json, notice::Code, text},
 };
@@ -225,6 +225,22 @@ fn a_failed_receipt_or_a_dead_node_is_could_not_check() {
     assert_eq!(verdicts(&findings), [Unchecked]);
     assert_eq!(findings.problem.unwrap().cause, Code::BadAnswer);
     assert!(findings.scanned.is_none());
+}
+
+#[test]
+fn a_receipt_that_only_one_node_has_is_found() {
+    let world = World::new();
+    let [old, older] = [1, 2].map(|to| world.send(T0, payer(to), "5").to_string());
+    let (shared, forgotten) = (Rc::downgrade(&world), [old.clone(), older.clone()]);
+    world.fail(move |_, params| {
+        let node = usize::from(shared.upgrade().unwrap().url.borrow().contains("second"));
+        (params[0] == forgotten[node]).then(|| json!({ "result": null }))
+    });
+    let options = json!({ "network": "base", "rpcUrls": ["https://first.invalid", "https://second.invalid"] });
+    let reader = Reader::from_options(world.clone(), &options.into()).unwrap();
+    let file = csv(&[(1, "5", T, &old), (2, "5", T, &older)]);
+    let findings = world.run(Audit { reader, ..auditor(&world) }.run(&file, never())).unwrap();
+    assert_eq!(verdicts(&findings), [Refunded, Refunded]);
 }
 
 #[test]

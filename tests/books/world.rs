@@ -70,6 +70,8 @@ pub struct World {
     pub omits_log_times: Cell<bool>,
     pub behind_seconds: Cell<u64>,
     pub fault: RefCell<Option<Fault>>,
+    /// Where the request in hand was sent.
+    pub url: RefCell<String>,
     pub methods: RefCell<Vec<String>>,
 }
 
@@ -225,7 +227,8 @@ impl World {
 }
 
 impl Host for World {
-    fn post(&self, _: &str, body: &Json) -> Task<Option<Reply>> {
+    fn post(&self, url: &str, body: &Json) -> Task<Option<Reply>> {
+        self.url.replace(url.into());
         let body = match Value::from(body) {
             Value::Array(calls) => {
                 assert!(calls.len() <= 10, "Base's public node takes ten calls in a batch");

@@ -7,7 +7,7 @@ import type { NetworkOptions } from '../../src/js/options.ts'
 import { results } from './parts/audit-results.ts'
 import { showFrame } from './parts/books.ts'
 import { button, download, el, field, fill, select, setText } from './parts/dom.ts'
-import sample from './parts/sample-refunds.csv'
+import { sampleFile } from './parts/sample.ts'
 import { duration, messageOf } from './parts/words.ts'
 
 const PURPOSE =
@@ -68,7 +68,7 @@ function chooser(choose: (file: File) => void, ...options: HTMLElement[]): HTMLE
       input.value = ''
     },
   })
-  const getSample = () => download('sample-refunds.csv', new Blob([sample], { type: 'text/csv' }))
+  const getSample = () => download('sample-refunds.csv', sampleFile())
   const pick = el('label', { class: 'action primary' }, input, 'Choose a file')
   const dropping = {
     dragover: (event: Event) => event.preventDefault(),
