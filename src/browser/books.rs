@@ -90,16 +90,14 @@ async fn listed(history: &History, pace: &Pace) -> JsValue {
 pub async fn history(options: JsValue, on_stored: Function) -> Result<JsValue, JsValue> {
     let mut history = History::new(reader(&value::read_data(&options))?);
     let pace = Pace::new(Rc::new(Unthrottled));
-    let stored: Array = store::read_all().await?.unchecked_into();
-    for start in (0..stored.length()).step_by(SLICE) {
-        let slice = stored.slice(start, start + SLICE as u32);
+    store::read_all(SLICE, |slice| {
         // One record that is not plain data must not hide its neighbours.
         let one_by_one =
             || Json::List(slice.iter().map(|r| import(&r).unwrap_or_default()).collect());
         let records = import(&slice).unwrap_or_else(one_by_one);
         records.items().iter().for_each(|record| history.add(record));
-        pace.breathe().await;
-    }
+    })
+    .await?;
     if history.needs_check() {
         let _ = on_stored.call1(&JsValue::UNDEFINED, &listed(&history, &pace).await);
         history.check(&pace).await;

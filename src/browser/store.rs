@@ -107,14 +107,27 @@ async fn transact(select: Select, edit: Edit) -> Result<(), JsValue> {
     Ok(())
 }
 
-/// Every record, unconverted, in a transaction that cannot write.
+/// Every record, unconverted, in a transaction that cannot write. All slices are asked for at once,
+/// so that the browser reads the next while `take` works on one.
 #[cfg(feature = "books")]
-pub async fn read_all() -> Result<JsValue, JsValue> {
+pub async fn read_all(slice: usize, mut take: impl FnMut(js_sys::Array)) -> Result<(), JsValue> {
     let (request, _create) = open()?;
     let database: IdbDatabase = result_of(request).await?.unchecked_into();
     let transaction = database.transaction_with_str(RECORDS);
     database.close();
-    result_of(transaction?.object_store(RECORDS)?.get_all()?).await
+    let records = transaction?.object_store(RECORDS)?;
+    let keys: js_sys::Array = result_of(records.get_all_keys()?).await?.unchecked_into();
+    let mut slices = Vec::new();
+    for first in (0..keys.length()).step_by(slice) {
+        let rest = web_sys::IdbKeyRange::lower_bound(&keys.get(first))?;
+        let request = records.get_all_with_key_and_limit(&rest, slice as u32)?;
+        slices.push((outcome(&request, "onsuccess", "onerror"), request));
+    }
+    for (arrived, request) in slices {
+        arrived.await.map_err(|_| value::get(&request, "error"))?;
+        take(request.result()?.unchecked_into());
+    }
+    Ok(())
 }
 
 impl Store for IndexedDb {
