@@ -33,6 +33,7 @@ impl Facts {
                 left_ms.clamp(waiting_ms.max(1_000), SLOWEST_WAIT_MS)
             }
             (Status::Confirming, _) => AFTERWARD_MS,
+            _ if self.preflight.is_none() && self.sendable().is_some() => BLOCK_MS,
             _ if is_over => return (elapsed_ms < AFTERWARD_FOR_MS).then_some(AFTERWARD_MS),
             (Status::Review | Status::Duplicate | Status::Failed | Status::Attention, _) => {
                 let expires_ms = self.sendable().map(|s| self.chain.local_ms(s.expires_at + 1));

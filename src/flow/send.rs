@@ -19,7 +19,7 @@ use crate::{
 };
 use std::rc::Rc;
 
-/// A scan is repeated if the shop's answer comes this long after it began.
+/// The checks are made once more if a slow shop, wallet or journal, or a sleep, drew them out so long.
 const SCAN_STAYS_FRESH_MS: u64 = 1_500;
 /// After this, a wallet that has not answered is reported as silent. Its answer is still taken.
 const PROMPT_PATIENCE_MS: u64 = 90_000;
@@ -79,17 +79,19 @@ impl Flow {
         }
 
         let locks = self.facts().shop.locks;
-        let lock = locks.then(|| self.lock_order());
-        let scanned_ms = self.host.now_ms();
-        let mut anchor = self.scan_afresh().await?;
-        if let Some(lock) = lock {
-            lock.await?;
-            if self.host.now_ms().abs_diff(scanned_ms) > SCAN_STAYS_FRESH_MS {
-                anchor = self.scan_afresh().await?;
+        let (mut lock, mut anchor) = (locks.then(|| self.lock_order()), 0);
+        for _ in 0..2 {
+            let scanned_ms = self.host.now_ms();
+            anchor = self.scan_afresh().await?;
+            if let Some(lock) = lock.take() {
+                lock.await?;
             }
-        }
-        if route == Route::Wallet {
-            self.read_wallet().await;
+            if route == Route::Wallet {
+                self.read_wallet().await;
+            }
+            if self.host.now_ms().abs_diff(scanned_ms) <= SCAN_STAYS_FRESH_MS {
+                break;
+            }
         }
 
         // A late `hello` may have brought a `beforeSend` that has not been asked.

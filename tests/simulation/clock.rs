@@ -45,6 +45,8 @@ pub struct Clock {
     /// By time, then by order of creation.
     alarms: RefCell<BTreeMap<(u64, u64), Weak<Alarm>>>,
     alarms_set: Cell<u64>,
+    /// While the computer sleeps, the tabs' tasks that fell due.
+    held: RefCell<Option<Vec<Waker>>>,
 }
 
 impl Clock {
@@ -114,7 +116,19 @@ impl Clock {
         }
     }
 
+    /// Time passes for the world, but not for the tabs.
+    pub fn suspend_tabs(&self, ms: u64) {
+        self.held.replace(Some(Vec::new()));
+        self.run(ms, || false);
+        self.held.take().into_iter().flatten().for_each(Waker::wake);
+    }
+
     fn poll(&self, id: usize) {
+        if let Some(held) = &mut *self.held.borrow_mut()
+            && let Some(Some(Running { owner: Some(_), waker, .. })) = self.tasks.borrow().get(id)
+        {
+            return held.push(waker.clone());
+        }
         let running = self.tasks.borrow_mut().get_mut(id).and_then(Option::take);
         if let Some(mut running) = running
             && running.task.as_mut().poll(&mut Context::from_waker(&running.waker)).is_pending()

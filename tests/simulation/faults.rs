@@ -32,10 +32,11 @@ faults! {
     // The API and the shop.
     ApiFails = 25, ApiRedirects = 15, VerifierFails = 40, VerifierRefuses = 20,
     VerifierConfused = 25, VerifierOmitsBlock = 90, ShopDeclines = 30, ShopFails = 25, ShopSlow = 50,
-    HelloLate = 50, ShopGone = 10,
+    ShopSilent = 15, HelloLate = 50, ShopGone = 10,
     // The browser.
     StoreFails = 10, StoreAborts = 25, StoreSlow = 15, StoreHangs = 4, CrashInWrite = 20,
     MissedBroadcast = 70, StorageCleared = 8, RecordDamaged = 6, ClockWrong = 70, ClockJumps = 12,
+    ComputerSleeps = 15,
     // The merchant.
     Reload = 20, Unmount = 12, SecondTab = 35, NewToken = 25, EqualOrder = 35, Resume = 15,
     GoesAway = 12, Dawdles = 10, RefundedElsewhere = 15, RefundedBefore = 50, LookAlikes = 25,

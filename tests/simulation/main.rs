@@ -1,6 +1,7 @@
 //! The real flow against a model world, in virtual time. See `docs/guarantees.md`.
 //!
-//! `SEEDS=0..50000` picks the runs; `SEED=123` replays one, with its trace.
+//! `SEEDS=0..50000` picks the runs, and `KEEP_GOING=1` goes on past a failure. `SEED=123` replays
+//! one run, with its trace.
 #![cfg(all(not(target_arch = "wasm32"), feature = "refund"))]
 
 mod chain;
@@ -26,8 +27,6 @@ use usdc_refund::{
     refund::{notice::Code, status::Status},
 };
 use world::{Reached, World};
-
-const MAX_FAILURES: usize = 10;
 
 /// Every notice that says where the money is.
 const MONEY_CODES: Range<usize> = Code::DuplicateTransfer as usize..Code::PaidTwice as usize + 1;
@@ -57,7 +56,9 @@ fn for_each_seed(test: &str, default: Range<u64>, run: fn(&Rc<World>)) -> Option
                 failed.push(seed);
             }
         }
-        assert!(failed.len() < MAX_FAILURES, "seeds {failed:?} failed; the rest were not run");
+        if !failed.is_empty() && env::var("KEEP_GOING").is_err() {
+            break;
+        }
     }
     assert!(failed.is_empty(), "seeds {failed:?} failed");
     println!("Seeds {seeds:?} passed, with {} attempts.", all.sends);

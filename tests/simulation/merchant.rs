@@ -103,6 +103,13 @@ impl World {
             let wallet = &self.wallet;
             self.move_wallet(self.dice.pick(&[&wallet.on_other_account, &wallet.on_other_chain]));
         }
+        if self.strikes(Fault::ComputerSleeps) {
+            self.clock.suspend_tabs(self.dice.pick(&[20_000, 5 * MINUTE_MS, 20 * MINUTE_MS]));
+            for tab in self.open_tabs() {
+                tab.notes.borrow_mut().stirred_ms = self.clock.now();
+                tab.tell_after(0, Event::Visible);
+            }
+        }
         if self.strikes(Fault::StorageCleared) {
             self.clear_storage();
         } else if self.strikes(Fault::RecordDamaged) {
@@ -125,6 +132,7 @@ impl World {
             } else if self.strikes(Fault::ClockJumps) {
                 let jump_ms = self.dice.pick(&[-3_600_000, -20_000, 45_000, 3_600_000]);
                 tab.clock_error_ms.set(tab.clock_error_ms.get() + jump_ms);
+                tab.note_check(self.clock.now(), |checks| checks.is_mistimed = true);
             } else if tab.shop.is_popup && self.strikes(Fault::ShopGone) {
                 tab.tell_after(12_001, Event::ShopGone);
             }

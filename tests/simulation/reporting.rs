@@ -138,6 +138,8 @@ impl World {
             }
             // A page without a token can only follow.
             Status::Review if state.notice.code == Code::FollowOnly => None,
+            // With nothing sent and no means of sending, it has stopped watching.
+            Status::Duplicate if state.expires_at.is_none() => None,
             _ if warns(&state, Code::NodeUnavailable) => Some("it never finds the nodes again"),
             _ => state.actions.is_empty().then_some("it offers no action"),
         }

@@ -11,7 +11,7 @@ use crate::{
 use std::rc::Rc;
 use usdc_refund::{
     flow::{Action, Event},
-    refund::{notice::Code, status::MoneyMoved, text},
+    refund::{json::Json, notice::Code, status::MoneyMoved, text},
 };
 
 const MINUTE: u64 = 60_000;
@@ -102,15 +102,32 @@ fn a_phone_hand_off_leaves_no_send_until_it_is_taken_back() {
 }
 
 #[test]
-fn an_old_hash_is_not_refunded_by_a_verifier_that_names_no_block() {
+fn an_old_hash_is_not_refunded_on_the_verifiers_word_while_the_nodes_are_down() {
+    let faults = [OldHash, Outage, Dropped, VerifierOmitsBlock];
+    for faults in [&faults[..3], &faults] {
+        let world = new_world();
+        world.add_past(990_000, vec![REFUND], None);
+        let tab = world.open_new(VERIFYING);
+        world.force(faults);
+        tab.press(Action::Send);
+        tab.reaches(Code::Pending);
+        assert!(world.clock.run(MINUTE, || !world.verified.borrow().is_empty()));
+        tab.reaches(Code::UnusableAnswer);
+        world.end();
+    }
+}
+
+#[test]
+fn a_sleep_in_the_middle_of_a_click_does_not_leave_its_scan_standing() {
     let world = new_world();
-    world.add_past(990_000, vec![REFUND], None);
-    let tab = world.open_new(VERIFYING);
-    world.force(&[OldHash, Outage, Dropped, VerifierOmitsBlock]);
+    let tab = world.open_new(BARE);
+    world.wait(5_000);
     tab.press(Action::Send);
-    tab.reaches(Code::Pending);
-    assert!(world.clock.run(MINUTE, || !world.verified.borrow().is_empty()));
-    tab.reaches(Code::UnusableAnswer);
+    world.wait(1);
+    world.transfer_by_hand(vec![REFUND], Some(0));
+    world.clock.suspend_tabs(20_000);
+    world.wait(MINUTE);
+    assert_eq!((tab.state().notice.code, world.refunds_made()), (Code::DuplicateTransfer, 1));
 }
 
 #[test]
@@ -263,4 +280,73 @@ fn retry_completes_the_look_back_once_the_node_is_well() {
     world.heal();
     tab.press(Action::Retry);
     tab.reaches(Code::Ready);
+}
+
+#[test]
+fn send_is_offered_soon_after_a_reloaded_hand_off_is_taken_back() {
+    let world = new_world();
+    world.force(&[HandOffAbandoned]);
+    let tab = world.open_new(BARE);
+    tab.press(Action::ContinueOnPhone);
+    tab.reaches(Code::PendingPhone);
+    let tab = tab.reload();
+    world.wait(5_000);
+    tab.press(Action::ConfirmNothingPending);
+    assert!(world.clock.run(3_000, || tab.offers(Action::Send)));
+}
+
+#[test]
+fn a_click_does_not_outlive_another_tabs_attempt() {
+    let world = new_world();
+    let slow = world.open_new(Integration { locks: true, ..BARE });
+    let quick = world.open(&slow.token, BARE, false);
+    world.wait(5_000);
+    world.force(&[ShopSlow, RefusesButSends, Dropped, Invisible]);
+    slow.press(Action::Send);
+    quick.press(Action::Send);
+    slow.reaches(Code::Declined);
+    assert_eq!((slow.action_error(), world.sends.borrow().len()), (None, 1));
+}
+
+#[test]
+fn a_hello_during_the_click_stops_a_send_that_its_shop_has_not_allowed() {
+    let world = new_world();
+    world.force(&[HelloLate]);
+    let tab = world.open_new(Integration { is_popup: true, locks: true, ..BARE });
+    tab.press(Action::AcceptRisks);
+    // The look-back, which a click waits for, ends meanwhile.
+    world.wait(900);
+    tab.press(Action::Send);
+    tab.tell_after(1, Event::ShopGreeted(Json::object().with("beforeSend", true)));
+    tab.reaches(Code::Ready);
+    assert!(world.sends.borrow().is_empty());
+}
+
+#[test]
+fn a_speed_up_that_no_log_shows_is_found_by_its_nonce() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    world.force(&[Stuck, SpedUp, FalseEmptyLogs]);
+    tab.press(Action::Send);
+    let knows_nonce =
+        || world.journal.borrow().records.iter().any(|r| r.attempts[0].nonce.is_some());
+    assert!(world.clock.run(MINUTE, knows_nonce));
+    let first_hash = tab.state().tx_hash.clone();
+    tab.crash();
+    world.wait(2 * MINUTE);
+    let tab = tab.reload();
+    tab.reaches(Code::RefundedOnChain);
+    assert_ne!(tab.state().tx_hash, first_hash);
+}
+
+#[test]
+fn a_node_that_has_fallen_behind_cannot_clear_a_send() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    world.wait(5_000);
+    world.nodes.borrow_mut().iter_mut().for_each(|node| node.lag = 100);
+    world.transfer_by_hand(vec![REFUND], Some(0));
+    world.wait(1_000);
+    tab.press(Action::Send);
+    assert_eq!(tab.action_error(), Some(Code::NodeUnavailable));
 }

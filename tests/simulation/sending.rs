@@ -75,10 +75,8 @@ impl World {
         let scans_of = |block| checks.scans.iter().filter(move |s| (s.0..=s.1).contains(&block));
         let scanned_ms = scans_of(attempt.anchor).map(|scan| scan.2).max();
         let scanned_ms = scanned_ms.expect("a claim with no fresh scan");
-        assert!(
-            checks.locked_ms <= Some(scanned_ms + 1_500),
-            "a scan went stale during beforeSend"
-        );
+        let is_fresh = checks.locked_ms <= Some(scanned_ms + 1_500) || checks.is_mistimed;
+        assert!(is_fresh, "a scan went stale during beforeSend");
         for earlier in record.attempts.iter().filter(|a| a.anchor < attempt.anchor) {
             let rescans = checks.scans.iter().filter(|scan| scan.0 <= earlier.anchor + 1);
             let is_searched = rescans.count() >= 2 && scans_of(earlier.anchor + 1).count() > 0;
@@ -108,6 +106,7 @@ impl World {
                 && tx.mined_ms < checks.clicked_ms
                 && (is_recorded || is_recent)
                 && !notes.hidden.contains(&tx.hash)
+                && !self.journal.borrow().lost_credits.contains(&tx.hash)
         };
         let journal = self.journal.borrow();
         for tx in self.chain.borrow().txs.iter().filter(is_due) {

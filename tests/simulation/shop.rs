@@ -133,12 +133,14 @@ impl World {
 
     pub fn ask_shop(&self, tab: Rc<Tab>, name: &str, argument: &Json) -> Task<Result<Json, Json>> {
         let answer = match name {
+            _ if self.strikes(Fault::ShopSilent) => return Box::pin(std::future::pending()),
             _ if self.strikes(Fault::ShopFails) => Err("Failed to fetch".into()),
             "verify" => Ok(self.verdict(argument)),
             _ => Ok((!self.strikes(Fault::ShopDeclines)).into()),
         };
-        let slowest_ms = if self.strikes(Fault::ShopSlow) { 35_000 } else { 200 };
-        let (pause, asked_ms) = (self.pause(20, slowest_ms), self.clock.now());
+        let (low_ms, high_ms) =
+            if self.strikes(Fault::ShopSlow) { (4_000, 29_000) } else { (20, 200) };
+        let (pause, asked_ms) = (self.pause(low_ms, high_ms), self.clock.now());
         Box::pin(async move {
             pause.await;
             if answer == Ok(true.into()) {

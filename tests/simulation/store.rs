@@ -1,6 +1,7 @@
 //! The browser's storage: atomic transactions, one at a time, which can be slow or fail.
 
 use crate::{faults::Fault, tab::Tab, trace, world::*};
+use alloy_primitives::B256;
 use std::rc::Rc;
 use usdc_refund::{
     flow::Event,
@@ -18,6 +19,8 @@ pub struct Journal {
     pub reads_by_id: u64,
     /// Whether anything was ever cleared or damaged.
     pub has_lost_data: bool,
+    /// The credits that were stored then. An open tab may remember whose they were.
+    pub lost_credits: Vec<B256>,
     busy_until: u64,
 }
 
@@ -40,6 +43,12 @@ impl Journal {
             Select::All => true,
         };
         self.stored.iter().filter(is_selected).cloned().collect()
+    }
+
+    fn lose(&mut self, is_lost: impl Fn(&Record) -> bool) {
+        let lost = self.records.extract_if(.., |record| is_lost(record));
+        self.lost_credits.extend(lost.filter_map(|record| Some(record.credit?.id.tx_hash)));
+        self.has_lost_data = true;
     }
 
     fn put(&mut self, json: Json, record: Record) {
@@ -131,7 +140,8 @@ impl World {
 
     pub fn clear_storage(&self) {
         let journal = &mut *self.journal.borrow_mut();
-        (journal.stored, journal.records, journal.has_lost_data) = (vec![], vec![], true);
+        journal.lose(|_| true);
+        journal.stored.clear();
         self.sends.borrow_mut().iter_mut().for_each(|send| send.is_forgotten = true);
     }
 
@@ -140,9 +150,8 @@ impl World {
         let journal = &mut *self.journal.borrow_mut();
         let Some(Json::Object(fields)) = journal.stored.first_mut() else { return };
         fields[0] = ("version".into(), 2.into());
-        let id = journal.stored[0].get("id").text();
-        journal.records.retain(|record| record.id != id);
-        journal.has_lost_data = true;
+        let id = journal.stored[0].get("id").text().to_owned();
+        journal.lose(|record| record.id == id);
         for send in self.sends.borrow_mut().iter_mut() {
             send.is_forgotten |= journal.holder_of(send.key).is_none();
         }

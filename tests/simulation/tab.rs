@@ -27,6 +27,8 @@ pub struct Checks {
     pub scans: Vec<(u64, u64, u64)>,
     pub saw_merchant: bool,
     pub saw_base: bool,
+    /// The tab's clock jumped, so it cannot tell how old a scan is.
+    pub is_mistimed: bool,
 }
 
 /// What the invariants remember about a tab.
@@ -107,8 +109,8 @@ impl Tab {
         if self.shop.is_popup {
             options = options.with("opener", true);
             let hello = world.garble(self.shop.add_to(Json::object(), world, self.token.order));
-            let latest_ms = if world.strikes(Fault::HelloLate) { 12_000 } else { 200 };
-            self.tell_after(world.dice.between(5, latest_ms), Event::ShopGreeted(hello));
+            let delay_ms = if world.strikes(Fault::HelloLate) { 5_000 } else { 100 };
+            self.tell_after(world.dice.between(delay_ms, 2 * delay_ms), Event::ShopGreeted(hello));
         } else {
             options = self.shop.add_to(options, world, self.token.order);
             self.notes.borrow_mut().is_greeted = true;
