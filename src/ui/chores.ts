@@ -5,6 +5,7 @@ import type { Say } from './wording.ts'
 
 const FEEDBACK_MS = 2000
 let sheet: CSSStyleSheet | undefined
+let dates: Intl.DateTimeFormat | undefined
 
 export function styledRoot(element: Element): ShadowRoot {
   let root = element.shadowRoot
@@ -17,6 +18,8 @@ export function styledRoot(element: Element): ShadowRoot {
     // A constructed sheet needs no leave from the page's CSP.
     sheet = new CSSStyleSheet()
     sheet.replaceSync(css)
+    // Slow to make, so it is made while the wasm loads.
+    dates = new Intl.DateTimeFormat([], { dateStyle: 'medium', timeStyle: 'short' })
   }
   root.adoptedStyleSheets = [sheet]
   return root
@@ -41,8 +44,7 @@ export function chores(say: Say, link = '') {
     copy,
     hasLink: link !== '',
     copyLink: (button: HTMLElement) => copy(button, link),
-    date: (time?: number) =>
-      time && new Date(time).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }),
+    date: (time?: number) => time && dates?.format(time),
     download(_: HTMLElement, file: string) {
       const anchor = document.createElement('a')
       anchor.href = `data:application/json,${encodeURIComponent(file)}`

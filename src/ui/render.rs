@@ -75,7 +75,8 @@ impl View {
         let values = Json::object().with("date", self.date(state.looked_back_to));
         let looked = state.looked_back_to.map(|_| self.hooks.say("looked_back", &values));
         parts.text("footer", &text::join(&[&self.word("only_your_own"), " ", or_empty(&looked)]));
-        parts.show("footer", state.expires_at.is_some());
+        // Not while checking: the buttons that the checks bring would push it down.
+        parts.show("footer", state.expires_at.is_some() && state.notice.code != Code::Checking);
     }
 
     fn render_terms(&self, state: &State) {
