@@ -6,7 +6,7 @@ mod render;
 
 use crate::{
     browser::{refund::listen, value},
-    flow::State,
+    flow::{Action, State},
     refund::json::Json,
 };
 use dom::Parts;
@@ -78,12 +78,21 @@ impl Drop for Card {
 
 impl View {
     fn click(&self, event: &web_sys::Event) {
+        // Send takes Connect's place, so the second click of a double click must not count.
+        if value::get(event, "detail").as_f64() > Some(1.0) {
+            return;
+        }
         let target: Element = value::get(event, "target").unchecked_into();
         let Ok(Some(button)) = target.closest("[type=button]") else { return };
         let argument = button.get_attribute("value").unwrap_or_default().into();
         let name = button.get_attribute("name").unwrap_or_default();
         match name.as_str() {
-            "copy" | "copyLink" | "download" => self.hooks.call(&name, &[&button, &argument]),
+            "copy" | "download" => self.hooks.call(&name, &[&button, &argument]),
+            // A copied link can pay as a scanned one can, so it is a hand-off too.
+            "copyLink" => {
+                self.hooks.call(&name, &[&button]);
+                self.hooks.call("act", &[&Action::ContinueOnPhone.name().into()])
+            }
             action => self.hooks.call("act", &[&action.into(), &argument]),
         };
     }
