@@ -23,6 +23,11 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::MessageChannel;
 
 const SLICE: usize = 250;
+/// About what an audit needs for its rows, their transfers and their results.
+const MEMORY_PER_FILE_BYTE: usize = 16;
+/// Enough for some 10,000 records.
+const HISTORY_ROOM: usize = 16 << 20;
+const MAX_ROOM: usize = 512 << 20;
 
 /// [`Web`], but a pause of no length is a message: a background tab slows timers to one a second.
 struct Unthrottled;
@@ -90,6 +95,7 @@ async fn listed(history: &History, pace: &Pace) -> JsValue {
 pub async fn history(options: JsValue, on_stored: Function) -> Result<JsValue, JsValue> {
     let mut history = History::new(reader(&value::read_data(&options))?);
     let pace = Pace::new(Rc::new(Unthrottled));
+    make_room(HISTORY_ROOM);
     store::read_all(SLICE, |slice| {
         // One record that is not plain data must not hide its neighbours.
         let one_by_one =
@@ -103,6 +109,14 @@ pub async fn history(options: JsValue, on_stored: Function) -> Result<JsValue, J
         history.check(&pace).await;
     }
     Ok(listed(&history, &pace).await)
+}
+
+/// Grows the wasm's memory in one step. The allocator would do it a page at a time, and each step
+/// can set off a full collection of the JavaScript heap.
+fn make_room(bytes: usize) {
+    let mut room = Vec::<u8>::new();
+    let _ = room.try_reserve_exact(bytes);
+    std::hint::black_box(room);
 }
 
 fn local_offset(as_if_utc: i64) -> i64 {
@@ -121,6 +135,7 @@ pub async fn audit(
     stop: Promise,
 ) -> Result<JsValue, JsValue> {
     let options = value::read_data(&options);
+    make_room(file.len().saturating_mul(MEMORY_PER_FILE_BYTE).min(MAX_ROOM));
     let is_local = options.get("timeZone").text() == "local";
     let audit = Audit {
         reader: reader(&options)?,
