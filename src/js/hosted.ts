@@ -35,23 +35,14 @@ export function mountHostedRefund(element: Element, options: HostedOptions): Pro
       verify: shop.relay('verify'),
       beforeSend: shop.relay<boolean>('beforeSend'),
     }
-    const [refund, opener] = startRefund({ ...checked, ...relays, link }, element, !!shop)
+    const [refund, opener] = startRefund({ ...checked, ...relays, link }, element, !!shop, ended)
     if (shop) {
-      shop.hello.then((hello: unknown) => {
+      shop.hello.then((hello) => {
         opener.greet(hello)
-        const report = (state: Refund['state']) => shop.report(state) || opener.lose()
-        refund.subscribe(report)
-        report(refund.state)
+        refund.subscribe((state) => shop.report(state) || opener.lose())
       })
     }
-    return Object.create(refund, {
-      destroy: {
-        value() {
-          ended.abort()
-          refund.destroy()
-        },
-      },
-    })
+    return refund
   }
 
   return mount().catch((error) => {

@@ -18,7 +18,7 @@ export type { Refund } from './refund.ts'
 export type { Eip1193Provider, RefundOptions } from './refund-options.ts'
 
 declare global {
-  interface HTMLElementEventMap {
+  interface GlobalEventHandlersEventMap {
     'refund:change': CustomEvent<Refund['state']>
   }
 }

@@ -3,6 +3,7 @@ import { RefundError } from './errors.ts'
 import { A_FUNCTION, checkOptions, invalid, matches, type NoTerms } from './options.ts'
 import {
   type Hello,
+  isHash,
   type PageMessage,
   type RefundProgress,
   type Reply,
@@ -22,93 +23,124 @@ export type OpenRefundOptions = ShopOptions &
   }
 
 export type RefundPopup = {
-  /** Ends `refunded`, `attention` or `refused`; `unknown` if the window closes before that. */
+  /**
+   * Ends `refunded`, `attention` or `refused`; `unknown` if the window closes before that. It
+   * rejects only if the token's promise fails, and the popup then never had a refund.
+   */
   result: Promise<RefundProgress>
   close(): void
 }
 
 const isToken = matches(/^p2refund/)
-const NOT_A_TOKEN = 'a refund token or a promise of one'
+const A_TOKEN = 'a refund token or a promise of one'
+const isFinal = ({ status }: RefundProgress) => /refunded|attention|refused/.test(status)
 
-/** Call this inside a click, or the browser blocks the popup. */
-export function openRefund(options: OpenRefundOptions): RefundPopup {
-  const { url, token, onChange, settlement, reference, verify, beforeSend } = checkOptions(
-    options,
-    {
-      url: ['an http(s) URL', matches(/^https?:\/\/[^\s#]+$/)],
-      token: [NOT_A_TOKEN, (value) => isToken(value) || Object(value).then],
-      onChange: A_FUNCTION,
-      ...SHOP_RULES,
-    },
-    ['url', 'token'],
-  )
-  const { origin } = new URL(url)
-  const popup = open('', '', 'width=460,height=680')
-  if (!popup) throw new RefundError('popup_blocked', 'The browser blocked the refund window.')
+/** Answers the page's call on the port that came with it. */
+async function relay(port: MessagePort | undefined, call: () => unknown) {
+  const reply = (reply: Reply) => port?.postMessage(JSON.parse(JSON.stringify(reply)))
+  try {
+    reply({ value: await call() })
+  } catch (thrown) {
+    // Where P2Flux's answer may be; its SDK keeps it in `raw`. The rest may be private.
+    const { raw, error, code } = Object(thrown)
+    reply({ thrown: raw ?? { error, code } })
+  }
+}
 
-  const result = new Promise<RefundProgress>((resolve, reject) => {
+/** Talks to the popup until it closes, and resolves with the first final progress. */
+function follow(popup: Window, origin: string, options: OpenRefundOptions) {
+  const { settlement, reference, verify, beforeSend } = options
+  const hello: Hello = {
+    type: 'p2flux.hello',
+    settlement: settlement && { ...settlement },
+    reference,
+    verify: !!verify,
+    beforeSend: !!beforeSend,
+    progress: true,
+  }
+  return new Promise<RefundProgress>((resolve) => {
     let last: RefundProgress = { status: 'unknown', moneyMoved: 'maybe', txHash: null, id: null }
-    const report = (progress: RefundProgress) => {
-      last = progress
-      if (/refunded|attention|refused/.test(last.status)) resolve(last)
-      onChange?.(last)
+    // The window can be taken to another refund, which must not lock or settle this order.
+    let isOurs = true
+    let wasClosed = false
+
+    function report(change: Partial<RefundProgress>, isOver = false) {
+      last = Object.freeze({ ...last, ...change })
+      if (isFinal(last) || isOver) resolve(last)
+      options.onChange?.(last)
     }
 
-    async function listen({ source, origin: from, data, ports }: MessageEvent<PageMessage>) {
+    function listen({ source, origin: from, data, ports }: MessageEvent<PageMessage | null>) {
       if (source !== popup || from !== origin) return
       if (data?.type === 'p2flux.ready') {
-        const relays = { verify: !!verify, beforeSend: !!beforeSend, progress: true }
-        const hello: Hello = {
-          type: 'p2flux.hello',
-          settlement: settlement && { ...settlement },
-          reference,
-          ...relays,
-        }
-        popup?.postMessage(hello, origin)
+        popup.postMessage(hello, origin)
       } else if (data?.type === 'usdc-refund.call') {
-        const reply = (reply: Reply) => ports[0]?.postMessage(JSON.parse(JSON.stringify(reply)))
-        try {
-          const callback = data.callback === 'verify' ? verify : beforeSend
-          reply({ value: await callback?.(data.argument) })
-        } catch (error) {
-          // P2Flux's SDK keeps the API's answer in `raw`. The rest may be private.
-          reply({ thrown: Object(error).raw })
-        }
+        const callback = data.callback === 'verify' ? verify : beforeSend
+        relay(ports[0], () => isOurs && callback?.(data.argument))
       } else if (data?.type === 'usdc-refund.progress') {
-        // The window may have been taken to another refund.
-        if (!last.id || last.id === data.progress.id) report(data.progress)
-      } else if (!last.id && data && 'tx_hash' in Object(data)) {
+        isOurs = !last.id || last.id === data.progress.id
+        if (isOurs) report(data.progress)
+      } else if (!last.id && !isFinal(last) && isHash(data?.tx_hash)) {
         // P2Flux's own checkout says only this much.
-        const txHash = data.tx_hash
-        if (data.type === 'p2flux.refund.sent') report({ ...last, status: 'pending', txHash })
-        if (data.type === 'p2flux.refund.confirmed') {
-          report({ ...last, status: 'refunded', moneyMoved: 'yes', txHash })
+        const txHash = data?.tx_hash as string
+        if (data?.type === 'p2flux.refund.sent') report({ status: 'pending', txHash })
+        if (data?.type === 'p2flux.refund.confirmed') {
+          report({ status: 'refunded', moneyMoved: 'yes', txHash })
         }
       }
     }
 
     addEventListener('message', listen)
     const watching = setInterval(() => {
-      if (!popup.closed) return
-      clearInterval(watching)
-      removeEventListener('message', listen)
-      // A closed window proves nothing: its wallet may still have the request.
-      resolve({
-        ...last,
-        status: 'unknown',
-        moneyMoved: last.moneyMoved === 'yes' ? 'yes' : 'maybe',
-      })
-    }, 500)
-
-    Promise.resolve(token)
-      .then((token) => {
-        if (!isToken(token)) invalid(`"token" must be ${NOT_A_TOKEN}.`)
-        if (!popup.closed) popup.location.replace(`${url}#/refund/${encodeURIComponent(token)}`)
-      })
-      .catch((error) => {
-        popup.close()
-        reject(error)
-      })
+      // One more turn, for the messages that were posted just before it closed.
+      if (wasClosed) {
+        clearInterval(watching)
+        removeEventListener('message', listen)
+        // A closed window proves nothing: its wallet may still have the request.
+        const moneyMoved = last.moneyMoved === 'yes' ? 'yes' : 'maybe'
+        if (!isFinal(last)) report({ status: 'unknown', moneyMoved }, true)
+      }
+      wasClosed = popup.closed
+    }, 250)
   })
-  return { result, close: () => popup.close() }
+}
+
+/** Call this inside a click, or the browser blocks the popup. */
+export function openRefund(options: OpenRefundOptions): RefundPopup {
+  const checked = checkOptions(
+    options,
+    {
+      url: [
+        'an http(s) URL or a path, with no fragment',
+        matches(/^(https?:\/\/[^\s#]|\/)[^\s#]*$/),
+      ],
+      token: [A_TOKEN, (value) => isToken(value) || Object(value).then],
+      onChange: A_FUNCTION,
+      ...SHOP_RULES,
+    },
+    ['url', 'token'],
+  )
+  const { href, origin } = new URL(checked.url, location.href)
+  const popup = open('', '', 'width=460,height=680')
+  if (!popup) {
+    throw new RefundError(
+      'popup_blocked',
+      'The browser blocked the refund window. Allow popups for this site, and click again.',
+    )
+  }
+
+  const outcome = follow(popup, origin, checked)
+  const opened = Promise.resolve(checked.token)
+    .then((token) => {
+      if (!isToken(token)) invalid(`"token" must be ${A_TOKEN}.`)
+      if (!popup.closed) popup.location.replace(`${href}#/refund/${encodeURIComponent(token)}`)
+      return outcome
+    })
+    .catch((error) => {
+      // It never held a refund, so its closing is no news.
+      checked.onChange = undefined
+      popup.close()
+      throw error
+    })
+  return { result: Promise.race([opened, outcome]), close: () => popup.close() }
 }

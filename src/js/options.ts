@@ -7,10 +7,9 @@ export type Rule = readonly [expected: string, test: (value: unknown) => boolean
 const NETWORKS: Record<NetworkName, true> = { base: true, 'base-sepolia': true, sandbox: true }
 const NAMES_THE_TERMS = ['recipient', 'to', 'payer', 'amount', 'apiUrl'] as const
 
-/** These would let a page name the recipient, so they fail in the type checker too. */
+/** These would let a page name the recipient. Their type is the reason, which the checker prints. */
 export type NoTerms = {
-  [Name in (typeof NAMES_THE_TERMS)[number]]?: 'The payer and the amount come only from the signed refund token.' &
-    never
+  [Name in (typeof NAMES_THE_TERMS)[number]]?: 'The payer and the amount come only from the signed refund token.'
 }
 
 export type NetworkOptions = {
@@ -44,7 +43,7 @@ export const NETWORK_RULES = {
     "'base', 'base-sepolia' or 'sandbox'",
     (value) => typeof value === 'string' && Object.hasOwn(NETWORKS, value),
   ],
-  sandboxApiUrl: ['a loopback URL such as http://127.0.0.1:8787', isLoopback],
+  sandboxApiUrl: ['a loopback URL such as http://127.0.0.1:8402', isLoopback],
   rpcUrls: ['a non-empty list of http(s) URLs', listOf(matches(/^https?:\/\/[^\s/@]+(\/\S*)?$/))],
   merchants: ['a non-empty list of 0x addresses', listOf(matches(/^0x[\da-f]{40}$/i))],
   wasmUrl: A_STRING,
@@ -55,8 +54,8 @@ export function invalid(message: string): never {
 }
 
 /**
- * Returns a copy of the options, each read once and checked. Throws for an unknown name or a wrong
- * value, and never repeats the value, which may be a secret.
+ * Returns a copy that holds the checked values. Throws for an unknown name or a wrong value,
+ * and never repeats the value, which may be a secret.
  */
 export function checkOptions<Options extends object>(
   options: Options,
@@ -64,8 +63,9 @@ export function checkOptions<Options extends object>(
   required: readonly string[] = [],
 ): Options {
   if (!isObject(options)) invalid('Expected an object of options.')
-  const copy: Record<string, unknown> = { ...options }
-  for (const name of new Set([...Object.keys(copy), ...required])) {
+  const copy: Record<string, unknown> = {}
+  // By the rules' names too: a `beforeSend` that is inherited must not be dropped.
+  for (const name of Object.keys({ ...options, ...rules })) {
     if ((NAMES_THE_TERMS as readonly string[]).includes(name)) {
       invalid(
         `"${name}" cannot be set: the payer and the amount come only from the signed refund token, read from the network's own API.`,
@@ -75,8 +75,10 @@ export function checkOptions<Options extends object>(
       invalid(`Unknown option "${name}". Expected one of: ${Object.keys(rules).join(', ')}.`)
     }
     const [expected, test] = rules[name] as Rule
-    const isChecked = copy[name] !== undefined || required.includes(name)
-    if (isChecked && !test(copy[name])) invalid(`"${name}" must be ${expected}.`)
+    const value = options[name]
+    if (value === undefined && !required.includes(name)) continue
+    if (!test(value)) invalid(`"${name}" must be ${expected}.`)
+    copy[name] = value
   }
   return copy as Options
 }

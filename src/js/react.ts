@@ -11,7 +11,12 @@ import {
 import type { RefundError } from './errors.ts'
 import type { RefundState } from './generated/refund.ts'
 import { checkElement, loadRefundWasm, type Refund, startRefund } from './refund.ts'
-import { checkRefundOptions, type RefundOptions, type RefundSettings } from './refund-options.ts'
+import {
+  checkRefundOptions,
+  type Eip1193Provider,
+  type RefundOptions,
+  type RefundSettings,
+} from './refund-options.ts'
 
 export { type RefundStatusResult, useRefundStatus } from './react-status.ts'
 
@@ -28,22 +33,35 @@ export type UseRefund =
 
 const IDLE: UseRefund = { refund: null, state: null, error: null }
 
+/** An inline `{ request }` is a new object at each render, and each new wallet causes a render. */
+function useSteadyProvider(provider: UseRefundOptions['provider']): UseRefundOptions['provider'] {
+  const latest = useRef(provider)
+  useEffect(() => {
+    latest.current = provider
+  })
+  const [relay] = useState<Eip1193Provider>({ request: (call) => latest.current?.request(call) })
+  const isBare = provider && Object.keys(provider).join() === 'request' && !('on' in provider)
+  return isBare ? relay : provider
+}
+
 function useRunning(options: UseRefundOptions, host?: RefObject<Element | null>): UseRefund {
-  const { provider, network } = options
-  const token = options.token ?? undefined
-  const resume = token === undefined ? (options.resume ?? undefined) : undefined
-  const key = `${network} ${token} ${resume}`
+  const token = options.token || undefined
+  const resume = (!token && options.resume) || undefined
+  const key = `${options.network} ${token} ${resume}`
   const [running, setRunning] = useState<[key: string, UseRefund]>()
+  const provider = useSteadyProvider(options.provider)
   const latest = useRef(options)
   const current = running?.[0] === key ? running[1] : IDLE
   // Runs after the old refund is destroyed, which so never gets the next order's callbacks.
   useEffect(() => {
-    latest.current = options
+    latest.current = { ...options, provider }
   })
 
   useEffect(() => {
-    if (token === undefined && resume === undefined) return
-    const checked = checkRefundOptions({ ...latest.current, token, resume } as RefundOptions)
+    // Checked while idle too, so that a mistake shows before the first refund.
+    const source = resume ? { token, resume } : { token: token ?? '', resume }
+    const checked = checkRefundOptions({ ...latest.current, ...source } as RefundOptions)
+    if (!token && !resume) return
     const element = host?.current ? checkElement(host.current) : undefined
     let refund: Refund | undefined
     let isOver = false
@@ -58,11 +76,8 @@ function useRunning(options: UseRefundOptions, host?: RefObject<Element | null>)
           },
         }
         const [started] = startRefund({ ...checked, ...relays }, element)
-        const show = (state: RefundState) =>
-          setRunning([key, { refund: started, state, error: null }])
         refund = started
-        started.subscribe(show)
-        show(started.state)
+        started.subscribe((state) => setRunning([key, { refund: started, state, error: null }]))
       },
       (error: RefundError) => isOver || setRunning([key, { refund: null, state: null, error }]),
     )

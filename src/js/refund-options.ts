@@ -2,7 +2,6 @@ import { type Messages, WORDING } from '../ui/wording.ts'
 import {
   A_STRING,
   checkNetworkOptions,
-  checkOptions,
   invalid,
   isObject,
   matches,
@@ -19,7 +18,7 @@ export type Eip1193Provider = { request(request: never): unknown }
 export type PageOptions = NetworkOptions &
   NoTerms & {
     /** A wallet that the page already has. Without one, wallets are discovered. */
-    provider?: Eip1193Provider | undefined
+    provider?: Eip1193Provider | null | undefined
     messages?: Messages | undefined
     /** The hosted page's address. With it, the card offers the customer's status link. */
     statusUrl?: string | undefined
@@ -43,7 +42,7 @@ export type RefundOptions = RefundSettings &
 
 export const A_PROVIDER: Rule = [
   'an EIP-1193 provider, with a request method',
-  (value) => typeof Object(value).request === 'function',
+  (value) => value === null || typeof Object(value).request === 'function',
 ]
 
 export const PAGE_RULES: Record<string, Rule> = {
@@ -63,11 +62,11 @@ export function checkRefundOptions(options: RefundOptions): RefundOptions {
   if ((checked.token === undefined) === (checked.resume === undefined)) {
     invalid('Expected either "token" or "resume".')
   }
-  const keys = Object.fromEntries(Object.keys(WORDING).map((key) => [key, A_STRING]))
-  const { messages = {}, settlement } = checked
-  return {
-    ...checked,
-    messages: checkOptions(messages, keys),
-    settlement: settlement && { ...settlement },
+  const messages = { ...checked.messages }
+  for (const [key, text] of Object.entries(messages)) {
+    if (!Object.hasOwn(WORDING, key)) invalid(`Unknown key "${key}" in "messages".`)
+    if (typeof text !== 'string') invalid(`"messages.${key}" must be a string.`)
   }
+  const { settlement } = checked
+  return { ...checked, messages, settlement: settlement && { ...settlement } }
 }

@@ -7,6 +7,7 @@ import { checkOptions, invalid } from './options.ts'
 import { A_PROVIDER, type Eip1193Provider, type RefundOptions } from './refund-options.ts'
 import { wasmLoader } from './wasm.ts'
 
+type Listener = (state: RefundState) => void
 type Arguments = { connect: [walletId?: string]; submitHash: [hashOrExplorerLink: string] }
 
 /**
@@ -19,10 +20,10 @@ export type Refund = {
   ) => Promise<boolean>
 } & {
   readonly state: RefundState
-  /** Calls the listener with each later state. Returns the function that unsubscribes. */
+  /** Calls the listener with the state, and with each later one. Returns the function that unsubscribes. */
   subscribe(listener: (state: RefundState) => void): () => void
   /** Replaces the `provider` option. With none, wallets are discovered. */
-  setProvider(provider: Eip1193Provider | undefined): void
+  setProvider(provider: Eip1193Provider | null | undefined): void
   /** Releases every listener, timer and request. A transfer that is under way is not stopped. */
   destroy(): void
 }
@@ -30,7 +31,7 @@ export type Refund = {
 /** How the hosted page's opener reaches the module. */
 export type Opener = { greet(hello: unknown): void; lose(): void }
 
-export const loadRefundWasm = wasmLoader(init, () => import('#wasm/refund_bg.wasm'))
+export const loadRefundWasm = /* @__PURE__ */ wasmLoader(init, () => import('#wasm/refund_bg.wasm'))
 
 const cards = new WeakMap<Element, Refund>()
 
@@ -45,24 +46,28 @@ export function checkElement(element: Element): Element {
   return element
 }
 
-/** The wasm must be loaded, and the options checked. `opener` is for the hosted page alone. */
+/** The wasm must be loaded, and the options checked. The last two are the hosted page's. */
 export function startRefund(
   options: RefundOptions,
   element?: Element,
   opener?: boolean,
+  ended?: AbortController,
 ): [Refund, Opener] {
   const { verify, beforeSend, provider, messages, link, statusUrl, ...plain } = options
-  const listeners = new Set<(state: RefundState) => void>()
+  const listeners = new Set<Listener>()
   const say = sayWith(messages)
   let state: RefundState
+
+  /** Later, so that a listener can call back in, and its exception stays its own. */
+  function tell(listener: Listener) {
+    const told = state
+    queueMicrotask(() => listeners.has(listener) && listener(told))
+  }
 
   function publish(next: RefundState) {
     state = freeze(next)
     element?.setAttribute('data-status', next.status)
-    // Later, so that a listener can call back in, and its exception stays its own.
-    for (const listener of listeners) {
-      queueMicrotask(() => listeners.has(listener) && listener(next))
-    }
+    listeners.forEach(tell)
   }
 
   async function act(action: Action, argument?: unknown) {
@@ -94,7 +99,9 @@ export function startRefund(
     },
     subscribe(listener) {
       if (typeof listener !== 'function') invalid('"subscribe" must be given a function.')
-      listeners.add(listener)
+      // A refusal can be the first state and the last, so the present one is told too.
+      if (handle) listeners.add(listener)
+      tell(listener)
       return () => void listeners.delete(listener)
     },
     setProvider(provider) {
@@ -105,6 +112,7 @@ export function startRefund(
       const running = handle
       handle = undefined
       listeners.clear()
+      ended?.abort()
       running?.free()
       if (running) element?.removeAttribute('data-status')
     },

@@ -13,13 +13,15 @@ export type ShopOptions = {
   beforeSend?: ((refund: { id: string }) => boolean | Promise<boolean>) | undefined
 }
 
+export const isHash = matches(/^0x[\da-f]{64}$/i)
+
 export const SHOP_RULES = {
   settlement: [
     '{ txHash, intent? }: a 0x hash and a p2f1. intent, never a subscription token',
     (value) =>
       isObject(value) &&
       Object.keys(value).every((key) => key === 'txHash' || key === 'intent') &&
-      matches(/^0x[\da-f]{64}$/i)(value.txHash) &&
+      isHash(value.txHash) &&
       matches(/^p2f1\./)(value.intent ?? 'p2f1.'),
   ],
   reference: A_STRING,
