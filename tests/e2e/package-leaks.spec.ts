@@ -44,7 +44,8 @@ function keepCount() {
   }
   wrap(WebAssembly, 'instantiate', async (call, args) => {
     const loaded = await call(...args)
-    window.wasmMemory = loaded.instance.exports.memory
+    const exported = Object.values(loaded.instance.exports)
+    window.wasmMemory ??= exported.find((item) => item instanceof WebAssembly.Memory)
     return loaded
   })
   window.stillOpen = () => ({
