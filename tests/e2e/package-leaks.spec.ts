@@ -1,5 +1,5 @@
 // `destroy()` gives back all that a refund took.
-import type { Page } from '@playwright/test'
+import type { CDPSession, Page } from '@playwright/test'
 import { expect, silence, test } from './package/support.ts'
 
 /** Runs before the page's scripts, and keeps count of what is open. */
@@ -75,14 +75,14 @@ function cycle(page: Page, token: string, count: number) {
   )
 }
 
-async function measure(page: Page) {
-  await expect.poll(() => page.evaluate('stillOpen()')).toEqual(NOTHING)
-  const devtools = await page.context().newCDPSession(page)
-  // Finalizers run between collections, and free more.
-  for (let round = 0; round < 3; round++) await devtools.send('HeapProfiler.collectGarbage')
+async function measure(devtools: CDPSession, page: Page) {
+  await devtools.send('HeapProfiler.collectGarbage')
   const { usedSize: heap } = await devtools.send('Runtime.getHeapUsage')
   const { nodes, jsEventListeners: listeners } = await devtools.send('Memory.getDOMCounters')
-  return { heap, nodes, listeners, wasm: await page.evaluate('wasmMemory.buffer.byteLength') }
+  const { wasm, open } = await page.evaluate(
+    '({ wasm: window.wasmMemory?.buffer.byteLength, open: stillOpen() })',
+  )
+  return { heap, wasm, nodes, held: { listeners, ...open } }
 }
 
 test('1,000 mount and destroy cycles leave memory, listeners, timers and requests flat', async ({
@@ -96,15 +96,19 @@ test('1,000 mount and destroy cycles leave memory, listeners, timers and request
   wallet.connected = true
   await page.addInitScript(keepCount)
   await openShop()
-  await cycle(page, token, 200)
-  const before = await measure(page)
-  await cycle(page, token, 1000)
-  const after = await measure(page)
-  console.log(before, after)
+  const devtools = await page.context().newCDPSession(page)
+  const { held } = await measure(devtools, page)
+  async function measureAfter(cycles: number) {
+    await cycle(page, token, cycles)
+    // The journal's last reads are left to finish.
+    await expect.poll(async () => (await measure(devtools, page)).held).toEqual(held)
+    return measure(devtools, page)
+  }
+  const before = await measureAfter(200)
+  const after = await measureAfter(1000)
 
-  expect(after.nodes).toBeLessThanOrEqual(before.nodes)
-  expect(after.listeners).toBeLessThanOrEqual(before.listeners)
-  // One card that stays takes several kB of each, and compiled code grows by some.
+  expect(after.nodes).toBe(before.nodes)
+  // One card that stays takes several kB of each. Compiled code adds some to the heap.
   expect(after.heap - before.heap).toBeLessThan(300_000)
   expect(after.wasm - before.wasm).toBeLessThanOrEqual(2 * 65_536)
 })
