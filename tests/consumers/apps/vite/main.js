@@ -1,0 +1,3 @@
+import { mountRefund } from 'usdc-refund'
+
+mountRefund(document.querySelector('#refund'), window.refundOptions)
