@@ -37,5 +37,3 @@ export function mount(page: Page, { token }: Pick<Refund, 'token'>, options: Jso
     { token, ...options },
   )
 }
-
-export const part = (page: Page, name: string) => page.locator(`[part="${name}"]`)
