@@ -11,6 +11,7 @@ const GIVEN = `
   declare const element: HTMLElement
   declare const button: HTMLButtonElement
   declare const file: File
+  declare function draw(state: object): void
   interface Window { __P2FLUX_CHECKOUT__: object }`
 
 /** Type-checks files against the built package, and returns the errors that are in them. */
