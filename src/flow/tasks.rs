@@ -1,6 +1,6 @@
 //! How the flow's tasks run: each change to the facts publishes the state and wakes them all.
 
-use super::{Flow, facts::Facts};
+use super::{Flow, State, facts::Facts};
 use crate::host::{Task, within};
 use std::{
     cell::{Ref, RefMut},
@@ -59,7 +59,8 @@ impl Flow {
         let terms = self.published.borrow().as_ref().and_then(|state| state.terms.clone());
         let state = Rc::new(self.facts().state(&*self.host, terms));
         let before = self.published.replace(Some(state.clone()));
-        if before.as_ref().is_none_or(|before| before.status != state.status) {
+        let phase = |state: &State| (state.status, state.expires_at.is_some());
+        if before.as_ref().is_none_or(|before| phase(before) != phase(&state)) {
             let watch = &mut self.facts.borrow_mut().watch;
             watch.phase += 1;
             watch.phase_began_ms = self.host.now_ms();

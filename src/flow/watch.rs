@@ -26,7 +26,7 @@ pub(super) struct Watch {
     pub catch_up: Option<u64>,
     pub rescan: Option<u64>,
     pub poll_now: bool,
-    /// Counts changes of status.
+    /// Counts changes of status, and of whether sending is possible.
     pub phase: u32,
     pub phase_began_ms: u64,
 }

@@ -108,7 +108,7 @@ impl Chain {
     pub fn may_pay(&self, tx: &Tx, head: u64) -> bool {
         let is_final = |taker: &&Tx| taker.block <= Some(head - FINAL_DEPTH);
         let is_dead = |taker: &Tx| taker.hash != tx.hash || taker.reverts;
-        tx.logs.iter().any(|log| *log == Log { from: log.from, ..REFUND })
+        tx.logs.iter().any(|log| (log.token, log.to, log.amount) == (USDC, PAYER, AMOUNT))
             && !self.nonce_taker(tx).filter(is_final).is_some_and(is_dead)
     }
 }

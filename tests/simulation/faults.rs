@@ -30,7 +30,7 @@ faults! {
     Outage = 60, NodeOnOtherChain = 20, NoOldState = 70, NoOldLogs = 40, ZeroBlockHash = 30, NoLogTimes = 80,
     FilterIgnored = 40,
     // The API and the shop.
-    ApiFails = 25, ApiRedirects = 15, VerifierFails = 40, VerifierRefuses = 20,
+    ApiFails = 25, ApiSlow = 40, ApiRedirects = 15, VerifierFails = 40, VerifierRefuses = 20,
     VerifierConfused = 25, VerifierOmitsBlock = 90, ShopDeclines = 30, ShopFails = 25, ShopSlow = 50,
     ShopSilent = 15, HelloLate = 50, ShopGone = 10,
     // The browser.

@@ -350,3 +350,20 @@ fn a_node_that_has_fallen_behind_cannot_clear_a_send() {
     tab.press(Action::Send);
     assert_eq!(tab.action_error(), Some(Code::NodeUnavailable));
 }
+
+#[test]
+fn a_failed_refund_can_be_sent_again_after_the_api_was_down_for_long() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    world.force(&[Reverts]);
+    tab.press(Action::Send);
+    tab.reaches(Code::Reverted);
+    world.wait(1_000);
+    world.force(&[ApiFails]);
+    let tab = tab.reload();
+    world.wait(2 * MINUTE);
+    world.force(&[ApiSlow]);
+    tab.press(Action::Retry);
+    tab.press(Action::Send);
+    tab.reaches(Code::RefundedOnChain);
+}

@@ -60,7 +60,7 @@ impl World {
             for attempt in self.new_claims(record) {
                 let checks = tab.notes.borrow_mut().checks.take().expect("a claim with no click");
                 self.check_checks(tab, record, &attempt, &checks);
-                self.check_no_open_send();
+                self.check_no_open_send(records);
                 self.check_not_paid_yet(tab, record, &attempt, &checks);
             }
         }
@@ -85,10 +85,13 @@ impl World {
     }
 
     /// Equal refunds go one at a time, unless the wallet or the merchant said that one is over.
-    fn check_no_open_send(&self) {
+    /// The claim's own write may credit the earlier one.
+    fn check_no_open_send(&self, written: &[Record]) {
         let journal = self.journal.borrow();
         for (index, send) in self.sends.borrow().iter().enumerate() {
-            let is_credited = journal.holder_of(send.key).is_some_and(Record::is_paid);
+            let holds = |record: &Record| record.attempts.iter().any(|a| a.key == send.key);
+            let is_credited =
+                journal.records.iter().chain(written).any(|r| holds(r) && r.is_paid());
             let is_over = send.is_waived || send.is_forgotten || is_credited;
             assert!(is_over || !self.may_pay(index), "a claim while send {index} is open");
         }

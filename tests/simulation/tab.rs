@@ -194,7 +194,9 @@ impl Host for Tab {
         };
         let garble = |Reply { status, body }| Reply { status, body: body.map(|b| world.garble(b)) };
         let reply = reply.map(garble);
-        let (pause, asked_ms) = (world.pause(20, 250), world.clock.now());
+        let is_slow = url.starts_with("https://api") && world.strikes(Fault::ApiSlow);
+        let (low_ms, high_ms) = if is_slow { (2_000, 9_000) } else { (20, 250) };
+        let (pause, asked_ms) = (world.pause(low_ms, high_ms), world.clock.now());
         Box::pin(async move {
             pause.await;
             let (now, scans) = (tab.world.clock.now(), &served.scans);
