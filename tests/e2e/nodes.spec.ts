@@ -225,12 +225,18 @@ test('requests end once watching has ended, and reopening checks again', async (
   await page.goto((await newRefund()).url)
   await connectAndSend(page)
   await expectStatus(page, 'refunded')
+  // Counted in the page, so that none is still on its way when the count is read.
+  await page.evaluate(`{
+    const { fetch } = window
+    window.requests = 0
+    window.fetch = (...args) => (requests++, fetch(...args))
+  }`)
   await page.clock.runFor('02:00')
-  await page.evaluate(`window.requests = 0
-    window.fetch = () => new Promise(() => requests++); undefined`)
+  const whileWatching = await page.evaluate('requests')
+  expect(whileWatching).toBeGreaterThan(0)
   await page.clock.runFor('05:00')
   await returnToTab(page)
-  expect(await page.evaluate('requests')).toBe(0)
+  expect(await page.evaluate('requests')).toBe(whileWatching)
 
   await wallet.send(wallet.callsTo('eth_sendTransaction')[0].params[0])
   await page.reload()
