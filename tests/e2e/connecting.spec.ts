@@ -25,7 +25,7 @@ async function hiddenWallet(context, sandbox, merchant) {
   return wallet
 }
 
-test('with no wallet, the card says how to get one, and copies the link', async ({
+test('with no wallet, the card says how to get one, and a copied link is a hand-off', async ({
   page,
   context,
   newRefund,
@@ -37,6 +37,7 @@ test('with no wallet, the card says how to get one, and copies the link', async 
   await button(page, 'Copy the link').click()
   await expect(button(page, 'Copied')).toBeVisible()
   expect(await page.evaluate('navigator.clipboard.readText()')).toBe(url)
+  await expectNotice(page, 'pending_phone')
 })
 
 test('of two wallets, only the chosen one is asked anything', async ({
@@ -172,5 +173,21 @@ test('each way that connecting fails is named, and can be tried again', async ({
     await expectNotice(page, code)
   }
   await connect(page)
+  await expect(sendButton(page)).toBeEnabled()
+})
+
+test('a double click on Connect does not press the Send that takes its place', async ({
+  page,
+  wallet,
+  newRefund,
+}) => {
+  wallet.on('eth_sendTransaction', silence)
+  await page.goto((await newRefund()).url)
+  await expectNotice(page, 'wallet_disconnected')
+  await connect(page)
+  await expect(sendButton(page)).toBeEnabled()
+  await page.mouse.down({ clickCount: 2 })
+  await page.mouse.up({ clickCount: 2 })
+  await expect(sendButton(page)).toBeFocused()
   await expect(sendButton(page)).toBeEnabled()
 })
