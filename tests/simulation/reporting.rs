@@ -76,7 +76,11 @@ impl World {
                 let blank = Record::new(&tab.token.id, &holder.terms);
                 let own = journal.record_for(&tab.token.id);
                 let is_ruling_lost = own.is_none() && journal.has_lost_data;
-                let is_apart = self.is_set_apart(tab, own.unwrap_or(&blank), holder);
+                // The tab may not have been told that another has adopted a record since.
+                let unadopted = journal.records.iter().find(|record| record.id == tab.token.id);
+                let is_apart = [own, unadopted]
+                    .iter()
+                    .any(|own| self.is_set_apart(tab, own.unwrap_or(&blank), holder));
                 assert!(is_apart || is_ruling_lost, "'no', but send {index} may pay");
             }
         }

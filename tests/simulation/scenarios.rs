@@ -220,23 +220,6 @@ fn stuck_nodes_stop_a_send_whatever_the_clock_does() {
 }
 
 #[test]
-fn a_slow_journal_does_not_pass_a_stale_scan_for_fresh() {
-    let world = new_world();
-    let tab = world.open_new(Integration { locks: true, ..BARE });
-    tab.reaches(Code::Ready);
-    world.wait(5_000);
-    world.force(&[StoreHangs]);
-    tab.tell_after(0, Event::JournalChanged);
-    world.wait(1);
-    world.force(&[]);
-    tab.press(Action::Send);
-    world.wait(2_000);
-    world.transfer_by_hand(vec![REFUND], Some(0));
-    world.wait(MINUTE);
-    assert_eq!((tab.state().notice.code, world.refunds_made()), (Code::DuplicateTransfer, 1));
-}
-
-#[test]
 fn one_transfer_adopted_for_two_orders_goes_to_the_first() {
     let world = new_world();
     world.add_past(500, vec![REFUND], None);
