@@ -36,7 +36,6 @@ const test = base.extend<{ guide: Guide }>({
         .replace('https://refunds.example.com/', site.url)
         .replace("network: 'base-sepolia'", `network: 'sandbox', sandboxApiUrl: '${network.url}'`)
         .replace('network="base-sepolia"', `network="sandbox" sandboxApiUrl="${network.url}"`)
-        .replace('process.env.P2FLUX_API ?? ', '')
     const examples = examplesIn('docs/integration.md')
     writeExamples(
       testInfo.outputPath(),

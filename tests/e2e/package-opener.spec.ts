@@ -112,6 +112,22 @@ test('close() is unknown too, even before the token has come', async ({ page, sh
   expect(await page.evaluate('outcome')).toMatchObject({ status: 'unknown', moneyMoved: 'maybe' })
 })
 
+test("under the shop's opener policy, the popup is heard or else unknown", async ({
+  page,
+  shop,
+  site,
+  newRefund,
+}) => {
+  const options = { url: site.url, token: (await newRefund()).token }
+  shop.headers['cross-origin-opener-policy'] = 'same-origin-allow-popups'
+  await open(page, shop.url, options)
+  await expect.poll(() => page.evaluate('changes.at(-1)?.status')).toBe('review')
+
+  shop.headers['cross-origin-opener-policy'] = 'same-origin'
+  await open(page, shop.url, options)
+  expect(await page.evaluate('outcome')).toMatchObject({ status: 'unknown', moneyMoved: 'maybe' })
+})
+
 test('a bad token ends refused', async ({ page, shop, site }) => {
   await open(page, shop.url, { url: site.url, token: TOKEN })
   expect(await page.evaluate('outcome')).toMatchObject({ status: 'refused', moneyMoved: 'no' })
