@@ -22,6 +22,8 @@ use std::{cell::Cell, rc::Rc};
 
 /// Nodes this close to the highest block seen count as up to date.
 pub const LAG_BLOCKS: u64 = 25;
+/// The newest blocks, which a reorg may still replace.
+const UNSETTLED_BLOCKS: u64 = 30;
 /// A node whose head stands still this long is passed over for the next request.
 const STALL_MS: u64 = 4_000;
 const STUCK_MS: u64 = 30_000;
@@ -125,7 +127,8 @@ impl Chain {
 
     /// How far back a poll should start, so that a reorg or a falsely empty answer loses nothing.
     pub fn overlap(&self) -> u64 {
-        self.nodes.get(self.preferred.get()).map_or(0, |node| node.span.blocks() / 2).min(300)
+        let span = self.nodes.get(self.preferred.get()).map_or(0, |node| node.span.blocks());
+        (span / 2).clamp(UNSETTLED_BLOCKS, 300)
     }
 
     /// Asks the nodes in turn until one answers well, else gives the least bad answer.

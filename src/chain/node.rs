@@ -1,7 +1,7 @@
 //! One node: batching, and learning its limits from its errors.
 
 use super::{
-    Answer, Chain, Direction, LAG_BLOCKS, Query, Scan, Scanned, calls,
+    Answer, Chain, Direction, LAG_BLOCKS, Query, Scan, Scanned, UNSETTLED_BLOCKS, calls,
     scan::{Span, Window},
 };
 use crate::{
@@ -154,8 +154,10 @@ impl Node {
         let (first_window, mut windows, mut widest) = (calls.len(), Vec::new(), 0);
         if let Some(scan) = &query.scan {
             let (backward, head) = (scan.direction == Direction::Backward, chain.head_number());
-            let room = self.batch.get().saturating_sub(calls.len() + usize::from(backward)).max(2);
-            windows = scan.windows(self.span.blocks(), room, head, drift);
+            let room = self.batch.get().saturating_sub(calls.len() + usize::from(backward));
+            // However small the windows, a poll must get past the blocks that it searches again.
+            let least = 2 + (UNSETTLED_BLOCKS / self.span.blocks()) as usize;
+            windows = scan.windows(self.span.blocks(), room.max(least), head, drift);
             for window in &windows {
                 widest = widest.max(window.to.unwrap_or(head) + 1 - window.from);
                 calls.push(scan.call(&chain.network.usdc, *window));

@@ -57,6 +57,14 @@ impl Group {
                     own.attempts.push(*attempt);
                 }
             }
+            // Only a record's own tab notes its strays, so no other may move its cursor past them.
+            Change::Scanned { from, to } => {
+                let own = self.own_mut();
+                let follows_on = *from <= own.cursor + 1 && *to >= own.cursor + CURSOR_STEP;
+                if follows_on && !own.attempts.is_empty() {
+                    own.cursor = *to;
+                }
+            }
             Change::Different(id) => self.own_mut().different.push(id.clone()),
             Change::AdoptTransfer(transfer) => self.adopt_transfer(transfer, seen, now),
             Change::AdoptRecord(id) => self.adopt_record(id),
@@ -118,12 +126,6 @@ impl Record {
     fn learn(&mut self, change: &Change, now: u64) {
         match change {
             Change::Canonical(block, settled) => self.check_against(block, *settled, now),
-            Change::Scanned { from, to } => {
-                let follows_on = *from <= self.cursor + 1 && *to >= self.cursor + CURSOR_STEP;
-                if follows_on && !self.attempts.is_empty() {
-                    self.cursor = *to;
-                }
-            }
             _ => {
                 for attempt in &mut self.attempts {
                     let (hash, was) = (attempt.tx_hash, attempt.outcome);

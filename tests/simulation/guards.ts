@@ -130,5 +130,5 @@ export const GUARDS: Record<string, Edit> = {
     'false',
   ],
   'stuck nodes cannot clear a send': ['chain/mod.rs', '> STUCK_MS', '> u64::MAX - 1'],
-  'scans overlap': ['chain/mod.rs', '.min(300)', '.min(0)'],
+  'scans overlap': ['chain/mod.rs', '.clamp(UNSETTLED_BLOCKS, 300)', '.min(0)'],
 }

@@ -350,3 +350,36 @@ fn a_failed_refund_can_be_sent_again_after_the_api_was_down_for_long() {
     tab.press(Action::Send);
     tab.reaches(Code::RefundedOnChain);
 }
+
+#[test]
+fn an_equal_orders_tab_does_not_scan_a_late_transfer_out_of_sight() {
+    let world = new_world();
+    world.force(&[HandOffAbandoned]);
+    let tab = world.open_new(NAMED);
+    tab.press(Action::ContinueOnPhone);
+    tab.press(Action::ConfirmNothingPending);
+    tab.reaches(Code::Ready);
+    tab.crash();
+    let other = world.open(&world.prepare(world.new_order()), NAMED, false);
+    world.wait(3 * MINUTE);
+    world.transfer_by_hand(vec![REFUND], Some(0));
+    world.wait(10 * MINUTE);
+    other.crash();
+    world.wait(20 * MINUTE);
+    tab.reload().reaches(Code::DuplicateTransfer);
+}
+
+#[test]
+fn a_node_with_tiny_windows_still_shows_what_a_reorg_put_in() {
+    let world = new_world();
+    world.nodes.borrow_mut().iter_mut().for_each(|node| node.range = 10);
+    world.force(&[NoHash, Dropped]);
+    let tab = world.open_new(BARE);
+    tab.press(Action::AcceptRisks);
+    tab.press(Action::Send);
+    tab.reaches(Code::UnusableAnswer);
+    world.wait(10_000);
+    world.unmine(20);
+    world.mine_in(1, world.head() - 20);
+    tab.reaches(Code::RefundedOnChain);
+}
