@@ -171,6 +171,7 @@ impl Group {
                 }
                 let owner = self.records.iter_mut().find(|record| {
                     record.credit.is_none()
+                        && record.verified.is_none_or(|hash| hash == transfer.id.tx_hash)
                         && !record.different.contains(&transfer.id.text())
                         && (record.attempts.iter())
                             .any(|a| transfer.block > a.anchor && claims(a, transfer, now))

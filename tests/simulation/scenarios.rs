@@ -383,3 +383,20 @@ fn a_node_with_tiny_windows_still_shows_what_a_reorg_put_in() {
     world.mine_in(1, world.head() - 20);
     tab.reaches(Code::RefundedOnChain);
 }
+
+#[test]
+fn a_verified_refund_keeps_its_transaction_when_lagging_nodes_show_another_first() {
+    let world = new_world();
+    world.nodes.borrow_mut().iter_mut().for_each(|node| node.lag = 500);
+    world.transfer_by_hand(vec![REFUND], Some(0));
+    world.wait(30_000);
+    let tab = world.open_new(VERIFYING);
+    world.force(&[Outage]);
+    tab.press(Action::Send);
+    tab.reaches(Code::RefundedVerified);
+    let verified = tab.state().tx_hash.clone();
+    world.wait(70_000);
+    let tab = tab.reload();
+    tab.reaches(Code::PaidTwice);
+    assert_eq!(tab.state().tx_hash, verified);
+}
