@@ -3,7 +3,9 @@ import { createHash } from 'node:crypto'
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import * as esbuild from 'esbuild'
+import { thirdPartyLicences } from './licences.ts'
 import { root, run } from './shell.ts'
+import { ensureRust } from './toolchain.ts'
 import { buildWasm, FEATURES, wasmPath } from './wasm.ts'
 
 const pkg = join(root, 'pkg')
@@ -94,6 +96,9 @@ export async function build(): Promise<void> {
   await buildWasm()
   for (const folder of [pkg, dist]) rmSync(folder, { recursive: true, force: true })
   await Promise.all([buildPage(), buildPackage()])
+  ensureRust()
+  const licences = thirdPartyLicences()
+  for (const folder of [pkg, dist]) writeFileSync(join(folder, 'THIRD-PARTY.txt'), licences)
 }
 
 if (process.argv[1] === import.meta.filename) await build()

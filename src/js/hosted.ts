@@ -3,6 +3,7 @@ import { checkNetworkOptions } from './options.ts'
 import { checkElement, loadRefundWasm, type Refund, startRefund } from './refund.ts'
 import { checkRefundOptions, PAGE_RULES, type PageOptions } from './refund-options.ts'
 import { refundInUrl } from './route.ts'
+import { SHOP_LOCKS } from './shop.ts'
 import { callShop } from './shop-window.ts'
 
 export type HostedOptions = PageOptions
@@ -30,12 +31,21 @@ export function mountHostedRefund(element: Element, options: HostedOptions): Pro
 
   async function mount(): Promise<Refund> {
     await loadRefundWasm(checked.wasmUrl)
-    const link = route.token && location.href
+    const page = new URL(location.href)
+    const awaitsShop = !!shop || page.searchParams.has(SHOP_LOCKS)
+    // This window asks the shop before it hands the link on.
+    page.searchParams.delete(SHOP_LOCKS)
+    const link = route.token && page.href
     const relays = shop && {
       verify: shop.relay('verify'),
       beforeSend: shop.relay<boolean>('beforeSend'),
     }
-    const [refund, opener] = startRefund({ ...checked, ...relays, link }, element, !!shop, ended)
+    const [refund, opener] = startRefund(
+      { ...checked, ...relays, link },
+      element,
+      awaitsShop,
+      ended,
+    )
     if (shop) {
       shop.hello.then((hello) => {
         opener.greet(hello)

@@ -7,6 +7,7 @@ import {
   type PageMessage,
   type RefundProgress,
   type Reply,
+  SHOP_LOCKS,
   SHOP_RULES,
   type ShopOptions,
 } from './shop.ts'
@@ -120,7 +121,8 @@ export function openRefund(options: OpenRefundOptions): RefundPopup {
     },
     ['url', 'token'],
   )
-  const { href, origin } = new URL(checked.url, location.href)
+  const page = new URL(checked.url, location.href)
+  if (checked.beforeSend) page.searchParams.set(SHOP_LOCKS, '1')
   const popup = open('', '', 'width=460,height=680')
   if (!popup) {
     throw new RefundError(
@@ -129,11 +131,11 @@ export function openRefund(options: OpenRefundOptions): RefundPopup {
     )
   }
 
-  const outcome = follow(popup, origin, checked)
+  const outcome = follow(popup, page.origin, checked)
   const opened = Promise.resolve(checked.token)
     .then((token) => {
       if (!isToken(token)) invalid(`"token" must be ${A_TOKEN}.`)
-      if (!popup.closed) popup.location.replace(`${href}#/refund/${encodeURIComponent(token)}`)
+      if (!popup.closed) popup.location.replace(`${page}#/refund/${encodeURIComponent(token)}`)
       return outcome
     })
     .catch((error) => {

@@ -36,6 +36,12 @@ export type RefundProgress = {
   id: string | null
 }
 
+/**
+ * A query parameter: this shop has a `beforeSend`. A header can cut a popup off from its opener,
+ * and the page must then not pass for a bare link.
+ */
+export const SHOP_LOCKS = 'shop-locks'
+
 export type Callback = 'verify' | 'beforeSend'
 
 /** The `p2flux.` messages are P2Flux's. The rest pass only between our page and `openRefund`. */

@@ -86,7 +86,8 @@ const NOTICES = {
   payment_unknown_contract:
     'The original payment went through an unknown contract, so the recipient could not be checked against it.',
   payment_overrun: 'With the earlier transfers, this is {value} USDC more than the customer paid.',
-  shop_silent: 'The shop is not answering, so it will not learn of this refund by itself.',
+  shop_silent:
+    'The shop is not answering, so it can neither lock this order nor learn of the refund.',
   wallet_has_pending: 'The sending wallet has a transaction pending, which may be this refund.',
   equal_record_unreadable:
     "This browser's record of an equal refund is unreadable. Check that you have not sent this one already.",

@@ -128,6 +128,22 @@ test("under the shop's opener policy, the popup is heard or else unknown", async
   expect(await page.evaluate('outcome')).toMatchObject({ status: 'unknown', moneyMoved: 'maybe' })
 })
 
+test('a popup that is cut off from a locking shop does not send as a bare link would', async ({
+  page,
+  shop,
+  site,
+  newRefund,
+  wallet,
+}) => {
+  shop.headers['cross-origin-opener-policy'] = 'same-origin'
+  const { token } = await newRefund()
+  const { popup } = await shop.open(page, { url: site.url, token, beforeSend: async () => false })
+  await expect(popup.getByText('The shop is not answering')).toBeVisible()
+  expect(await popup.evaluate('opener')).toBeNull()
+  await expect(popup.getByRole('button', { name: /^(Send|Connect)/ })).toHaveCount(0)
+  expect(wallet.sent).toEqual([])
+})
+
 test('a bad token ends refused', async ({ page, shop, site }) => {
   await open(page, shop.url, { url: site.url, token: TOKEN })
   expect(await page.evaluate('outcome')).toMatchObject({ status: 'refused', moneyMoved: 'no' })

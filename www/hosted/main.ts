@@ -18,7 +18,7 @@ const showRefund: Route = async (container, settings) => {
   const wasmUrl = WASM_URLS.refund as string
   startEarly(wasmUrl, settings)
   const { mountHostedRefund } = await import('../../src/js/hosted.ts')
-  const statusUrl = location.href.split('#')[0]
+  const statusUrl = location.origin + location.pathname
   return mountHostedRefund(container, { ...settings, wasmUrl, statusUrl })
 }
 
