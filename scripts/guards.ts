@@ -30,7 +30,7 @@ function catcher(): string | undefined {
   const seeded = simulate('seeded').text
   const seed = seeded.match(/SEED=(\d+)/)?.[1]
   if (seed) return `seed ${seed}: ${seeded.match(/panicked at .*\n(.*)/)?.[1]}`
-  return simulate('scenarios').text.match(/test (scenarios::\w+) \.\.\. FAILED/)?.[1]
+  return simulate('scenarios').text.match(/test (scenarios::\S+) \.\.\. FAILED/)?.[1]
 }
 
 function edited(name: string, [file, guard, without]: Edit): string {

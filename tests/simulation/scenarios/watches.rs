@@ -1,0 +1,83 @@
+//! Finding the transfer, however late or hidden.
+
+use super::*;
+
+#[test]
+fn a_safe_that_executes_three_days_later_is_found_through_a_limited_node() {
+    let world = new_world();
+    world.wallet.is_safe.set(true);
+    world.nodes.borrow_mut().iter_mut().for_each(|node| (node.range, node.batch) = (2_000, 10));
+    world.force(&[HandOffAbandoned]);
+    let tab = world.open_new(NAMED);
+    tab.press(Action::SendFromSafe);
+    tab.reaches(Code::PendingSafe);
+    tab.crash();
+    world.wait(3 * 24 * 60 * MINUTE);
+    world.transfer_by_hand(vec![REFUND], Some(0));
+    let tab = tab.reload();
+    assert!(world.clock.run(MINUTE, || tab.state().scan_progress > Some(50.0)));
+    // The cursor is stored, so a reload does not start over.
+    let cursor = world.journal.borrow().records[0].cursor;
+    assert!(world.head() - cursor < 700_000);
+    tab.reload().reaches(Code::RefundedOnChain);
+}
+
+#[test]
+fn watching_ends_though_the_clock_is_set_back() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    tab.press(Action::Send);
+    tab.reaches(Code::RefundedOnChain);
+    tab.clock_error_ms.set(-3_600_000);
+    world.recover();
+}
+
+#[test]
+fn a_speed_up_that_no_log_shows_is_found_by_its_nonce() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    world.force(&[Stuck, SpedUp, FalseEmptyLogs]);
+    tab.press(Action::Send);
+    let knows_nonce =
+        || world.journal.borrow().records.iter().any(|r| r.attempts[0].nonce.is_some());
+    assert!(world.clock.run(MINUTE, knows_nonce));
+    let first_hash = tab.state().tx_hash.clone();
+    tab.crash();
+    world.wait(2 * MINUTE);
+    let tab = tab.reload();
+    tab.reaches(Code::RefundedOnChain);
+    assert_ne!(tab.state().tx_hash, first_hash);
+}
+
+#[test]
+fn an_equal_orders_tab_does_not_scan_a_late_transfer_out_of_sight() {
+    let world = new_world();
+    world.force(&[HandOffAbandoned]);
+    let tab = world.open_new(NAMED);
+    tab.press(Action::ContinueOnPhone);
+    tab.press(Action::ConfirmNothingPending);
+    tab.reaches(Code::Ready);
+    tab.crash();
+    let other = world.open(&world.prepare(world.new_order()), NAMED, false);
+    world.wait(3 * MINUTE);
+    world.transfer_by_hand(vec![REFUND], Some(0));
+    world.wait(10 * MINUTE);
+    other.crash();
+    world.wait(20 * MINUTE);
+    tab.reload().reaches(Code::DuplicateTransfer);
+}
+
+#[test]
+fn a_node_with_tiny_windows_still_shows_what_a_reorg_put_in() {
+    let world = new_world();
+    world.nodes.borrow_mut().iter_mut().for_each(|node| node.range = 10);
+    world.force(&[NoHash, Dropped]);
+    let tab = world.open_new(BARE);
+    tab.press(Action::AcceptRisks);
+    tab.press(Action::Send);
+    tab.reaches(Code::UnusableAnswer);
+    world.wait(10_000);
+    world.unmine(20);
+    world.mine_in(1, world.head() - 20);
+    tab.reaches(Code::RefundedOnChain);
+}
