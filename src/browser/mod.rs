@@ -14,8 +14,10 @@ pub mod refund;
 mod wallets;
 
 use crate::host::Task;
+use gloo_events::{EventListener, EventListenerOptions};
 use js_sys::{Function, Promise};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::EventTarget;
 
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
@@ -29,4 +31,14 @@ pub fn spawn_promise(task: Task<()>) -> Promise {
         let _ = done.call0(&JsValue::UNDEFINED);
     });
     promise
+}
+
+/// Listens until the result is dropped.
+pub fn listen(
+    target: &JsValue,
+    event: &'static str,
+    handler: Box<dyn Fn(&web_sys::Event)>,
+) -> EventListener {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(target.unchecked_ref::<EventTarget>(), event, options, handler)
 }

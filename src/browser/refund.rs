@@ -1,7 +1,7 @@
 //! Runs a [`Flow`] in a page: its host, the events that it hears, and the export that `js/` calls.
 
 use super::{
-    spawn_promise,
+    listen, spawn_promise,
     store::{self, IndexedDb},
     value,
     wallets::{Source, Subscription, Wallets},
@@ -18,7 +18,7 @@ use crate::{
     },
     ui::{Card, Hooks},
 };
-use gloo_events::{EventListener, EventListenerOptions};
+use gloo_events::EventListener;
 use gloo_timers::callback::Interval;
 use js_sys::Promise;
 use std::{
@@ -27,7 +27,7 @@ use std::{
 };
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{BroadcastChannel, EventTarget};
+use web_sys::BroadcastChannel;
 
 /// Some wallets inject late and fire no event.
 const LOOK_FOR_WALLETS_EVERY_MS: u32 = 1_000;
@@ -101,8 +101,7 @@ impl RefundHost for Page {
     fn publish(&self, state: &State) {
         self.wallet_in_use.replace(state.wallet.clone());
         let has_prompt = state.status == Status::Signing
-            || (state.status != Status::Refunded
-                && state.warnings.iter().any(|warning| warning.code == Code::PromptStillOpen));
+            || state.warnings.iter().any(|warning| warning.code == Code::PromptStillOpen);
         self.leave_warning.set(has_prompt.then(|| {
             listen(&js_sys::global(), "beforeunload", Box::new(web_sys::Event::prevent_default))
         }));
@@ -118,15 +117,6 @@ impl RefundHost for Page {
         let cause = notice.cause.map(|cause| self.hooks.say(cause.name(), &values));
         self.hooks.say(notice.code.name(), &values.with("cause", cause))
     }
-}
-
-pub fn listen(
-    target: &JsValue,
-    event: &'static str,
-    handler: Box<dyn Fn(&web_sys::Event)>,
-) -> EventListener {
-    let options = EventListenerOptions::enable_prevent_default();
-    EventListener::new_with_options(target.unchecked_ref::<EventTarget>(), event, options, handler)
 }
 
 impl Page {

@@ -1,8 +1,8 @@
 //! The journal's [`Store`] on IndexedDB.
 
-use super::value;
+use super::{value, web::Web};
 use crate::{
-    host::Task,
+    host::{REQUEST_DEADLINE_MS, Task, within},
     journal::{Edit, Select, Store},
     refund::json::Json,
 };
@@ -89,7 +89,6 @@ async fn transact(select: Select, edit: Edit) -> Result<(), JsValue> {
     let request = match select {
         Select::Id(id) => records.get_all_with_key(&id.into()),
         Select::Group(key) => records.index(BY_GROUP)?.get_all_with_key(&key.into()),
-        Select::All => records.get_all(),
     };
     // This resumes in a microtask of the request's event, while the transaction is still active.
     let changed = edit(value::read_data(&result_of(request?).await?).items());
@@ -137,7 +136,8 @@ impl Store for IndexedDb {
         let noted = failure.clone();
         let done = super::spawn_promise(Box::pin(async move {
             if let Some(before) = before {
-                let _ = JsFuture::from(before).await;
+                // One that hangs must not hold up all later ones.
+                within(&Web, REQUEST_DEADLINE_MS, Box::pin(JsFuture::from(before))).await;
             }
             if let Err(error) = transact(select, edit).await {
                 let name = value::get(&error, "name").as_string();

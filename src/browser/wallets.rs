@@ -8,12 +8,11 @@ const MAX_WALLETS: usize = 16;
 const MAX_NAME_CHARS: usize = 32;
 const MAX_ICON_BYTES: usize = 200_000;
 
-/// Best first. Only the best kind that is present is offered.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Source {
-    Page,
     Announced,
     Global,
+    Page,
 }
 
 struct Found {
@@ -44,9 +43,8 @@ impl Wallets {
         let name = text::tidy(&field("name"), MAX_NAME_CHARS);
         let info = WalletInfo { id: id.clone(), name, icon: icon.unwrap_or_default() };
         match self.found.get_mut(index) {
-            Some(found) if found.source == Source::Global => {
-                (found.source, found.info) = (source, info)
-            }
+            // Discovery knows more of a wallet than the page does, and an announcement most.
+            Some(found) if source < found.source => (found.source, found.info) = (source, info),
             Some(_) => {}
             None if index >= MAX_WALLETS && source != Source::Page => return None,
             None => self.found.push(Found { provider, source, info }),

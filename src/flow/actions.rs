@@ -2,14 +2,11 @@
 
 use super::{Flow, facts::Facts, sync::Job};
 use crate::{
-    chain::calls,
     host::Task,
     journal::{Attempt, Change, Match, Record, Route},
     refund::{
         notice::{Code, Notice},
-        receipt::Receipt,
         status::Status,
-        text,
     },
 };
 use std::rc::Rc;
@@ -49,7 +46,7 @@ impl Facts {
             Action::ContinueOnPhone => self.permits(Route::Phone),
             Action::AdoptDuplicate => status == Status::Duplicate,
             Action::MarkDifferent => self.lookalike(status).is_some(),
-            Action::SubmitHash => is_in_doubt && status != Status::Duplicate,
+            Action::SubmitHash => is_sendable || (is_in_doubt && status != Status::Duplicate),
             Action::ConfirmNothingPending => self.attempt_in_the_way(status).is_some(),
         }
     }
@@ -136,7 +133,7 @@ impl Flow {
         Some(self.attend(task, true))
     }
 
-    fn decide(self: &Rc<Self>, decision: Change) -> Task<Result<(), Notice>> {
+    pub(super) fn decide(self: &Rc<Self>, decision: Change) -> Task<Result<(), Notice>> {
         let is_adoption = matches!(decision, Change::AdoptTransfer(_));
         let (flow, sync) = (self.clone(), self.sync(Job::Decide(decision)));
         Box::pin(async move {
@@ -158,41 +155,6 @@ impl Flow {
         } else {
             self.decide(Change::Release(attempt)).await
         }
-    }
-
-    async fn submit_hash(self: &Rc<Self>, pasted: &str) -> Result<(), Notice> {
-        let hash = text::find_hash(pasted).ok_or(Code::HashUnreadable)?;
-        let answer = self.chain.look_up(calls::receipt(&hash)).await?;
-        let receipt = Receipt::read(answer.result(0), &self.chain.network.usdc);
-        let receipt = receipt.ok_or(Code::HashUnknown)?;
-        let adoption = self.edit().take_pasted(&receipt);
-        match adoption {
-            Ok(Some(adoption)) => self.decide(adoption).await,
-            other => {
-                self.sync(Job::Save).await;
-                other.map(|_| ()).map_err(Notice::from)
-            }
-        }
-    }
-}
-
-impl Facts {
-    /// `None` where the amount came from another account, which the status then reports.
-    fn take_pasted(&mut self, receipt: &Receipt) -> Result<Option<Change>, Code> {
-        let terms = self.terms().ok_or(Code::HashNotThisRefund)?;
-        if !self.take_receipt(receipt, &terms) {
-            return Err(Code::HashNotThisRefund);
-        }
-        let group = self.group.as_ref().ok_or(Code::HashNotThisRefund)?;
-        let mut paid = receipt.transfers.iter().filter(|t| terms.is_paid_by(t)).peekable();
-        let is_older = group.own().first_anchor().is_none_or(|anchor| receipt.block <= anchor);
-        if paid.peek().is_none() {
-            return if is_older { Err(Code::HashNotThisRefund) } else { Ok(None) };
-        }
-        let is_free = |t: &&_| group.credited_to(t).is_none_or(|to| to.id == group.own().id);
-        let transfer = paid.find(is_free).ok_or(Code::HashAlreadyCredited)?;
-        // The attempt may yet pay, so an older transfer cannot simply stand in for it.
-        if is_older { Err(Code::HashOlder) } else { Ok(Some(Change::AdoptTransfer(*transfer))) }
     }
 }
 

@@ -5,6 +5,7 @@ mod facts;
 mod gate;
 mod look_back;
 mod pace;
+mod paste;
 mod payment;
 mod preflight;
 mod resolve;
@@ -91,7 +92,7 @@ impl Flow {
             _ => Link::SamePage,
         };
         // An opener's callbacks exist only once its `hello` says so.
-        let shop = Shop::read(if link == Link::SamePage { options } else { &Json::Null }, link);
+        let shop = Shop::read(if link == Link::Awaited { &Json::Null } else { options }, link);
         let mut facts = Facts::new(chain.clone(), shop);
         facts.merchants = settings::merchants(options);
         facts.has_link = options.get("link").is_true();

@@ -143,6 +143,9 @@ impl Flow {
                     }
                 }
                 let mut is_complete = !answer.lagging;
+                // A rescan must learn whether a transaction still waits.
+                let mut traces = headers.len()..first_check;
+                is_complete &= round.node.is_none() || !traces.any(|index| answer.failed(index));
                 if let Some(signed) = &signed {
                     let checked = Preflight::read(signed, &answer, first_check);
                     is_complete &= checked.is_some();

@@ -117,7 +117,9 @@ impl Flow {
                 Some(Ok(body)) => Ok((200, body)),
                 // P2Flux's SDKs throw the API's errors.
                 Some(Err(thrown)) => match Verdict::read(200, &thrown, terms, tx_hash) {
-                    Verdict::NotYet | Verdict::Mismatch => Ok((200, thrown)),
+                    Verdict::NotYet | Verdict::Mismatch | Verdict::Fault(Code::RateLimited) => {
+                        Ok((200, thrown))
+                    }
                     _ => Err(Code::ServerError),
                 },
                 None => Err(Code::TimedOut),

@@ -7,7 +7,7 @@ use super::{
     state::{NetworkView, TermsView},
 };
 use crate::{
-    journal::{Match, Record},
+    journal::{Attempt, Match, Record},
     refund::{
         amount::Amount,
         erc20::Transfer,
@@ -141,11 +141,10 @@ impl Facts {
         add(when(status == Status::Review && own.may_have_paid(), Code::EarlierAttempt));
         let eth_is_low = self.preflight.as_ref().is_some_and(|checked| checked.eth_is_low);
         add(when(eth_is_low && self.sendable().is_some(), Code::EthLow));
-        if self.prompt.is_some() && !self.is_claiming {
-            add(when(
-                !matches!(status, Status::Signing | Status::Confirming),
-                Code::PromptStillOpen,
-            ));
+        if own.is_paid() {
+            add(when(own.attempts.iter().any(Attempt::may_await_approval), Code::RejectLeftover));
+        } else if self.prompt.is_some() && !self.is_claiming {
+            add(when(status != Status::Signing, Code::PromptStillOpen));
             add(when(is_open && self.wallet_obstacle().is_some(), Code::WalletMoved));
         }
         let is_untold = matches!(self.shop.link, Link::Absent | Link::Silent);

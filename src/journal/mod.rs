@@ -17,7 +17,6 @@ pub enum Select {
     Id(String),
     /// All equal refunds: see [`group_key`].
     Group(String),
-    All,
 }
 
 /// Takes the selected records and gives those to write.

@@ -76,6 +76,14 @@ impl Attempt {
         !self.is_proved_unpaid() && !matches!(self.outcome, Outcome::Declined | Outcome::Released)
     }
 
+    /// Whether a wallet, a Safe or a phone may still be offering it, though something else has paid.
+    pub fn may_await_approval(&self) -> bool {
+        matches!(
+            (self.route, self.outcome),
+            (Route::Wallet, Outcome::Asked) | (_, Outcome::Released)
+        )
+    }
+
     pub(super) fn was_just_closed_at(&self, time: u64) -> bool {
         !self.is_proved_unpaid() && time <= self.outcome_at + GRACE_SECONDS
     }

@@ -1,10 +1,12 @@
-import { RefundError } from './errors.ts'
 import { checkNetworkOptions } from './options.ts'
 import { checkElement, loadRefundWasm, type Refund, startRefund } from './refund.ts'
 import { checkRefundOptions, PAGE_RULES, type PageOptions } from './refund-options.ts'
-import { refundInUrl } from './route.ts'
-import { SHOP_LOCKS } from './shop.ts'
+import { refundInUrl, refuseFrame } from './route.ts'
+import { isHash, SHOP_LOCKS } from './shop.ts'
 import { callShop } from './shop-window.ts'
+
+/** A query parameter: the original payment, so that a phone checks the terms as this window did. */
+const PAYMENT = 'payment'
 
 export type HostedOptions = PageOptions
 
@@ -15,12 +17,7 @@ export type HostedOptions = PageOptions
 export function mountHostedRefund(element: Element, options: HostedOptions): Promise<Refund> {
   const settings = checkNetworkOptions(options, PAGE_RULES)
   checkElement(element)
-  if (top !== self) {
-    throw new RefundError(
-      'framed',
-      'A refund cannot be sent from inside another page. Open its link in a window of its own.',
-    )
-  }
+  refuseFrame()
   const route = refundInUrl(location.hash)
   const checked = checkRefundOptions({ ...settings, ...route })
   const ended = new AbortController()
@@ -32,22 +29,23 @@ export function mountHostedRefund(element: Element, options: HostedOptions): Pro
   async function mount(): Promise<Refund> {
     await loadRefundWasm(checked.wasmUrl)
     const page = new URL(location.href)
-    const awaitsShop = !!shop || page.searchParams.has(SHOP_LOCKS)
+    const query = page.searchParams
+    const awaitsShop = !!shop || query.has(SHOP_LOCKS)
     // This window asks the shop before it hands the link on.
-    page.searchParams.delete(SHOP_LOCKS)
-    const link = route.token && page.href
-    const relays = shop && {
-      verify: shop.relay('verify'),
-      beforeSend: shop.relay<boolean>('beforeSend'),
-    }
+    query.delete(SHOP_LOCKS)
+    const txHash = query.get(PAYMENT) as string
+    const fromShop = shop
+      ? { verify: shop.relay('verify'), beforeSend: shop.relay<boolean>('beforeSend') }
+      : { settlement: isHash(txHash) ? { txHash } : undefined }
     const [refund, opener] = startRefund(
-      { ...checked, ...relays, link },
+      { ...checked, ...fromShop, link: route.token && page.href },
       element,
-      awaitsShop,
-      ended,
+      { opener: awaitsShop, ended, currentLink: () => page.href },
     )
     if (shop) {
       shop.hello.then((hello) => {
+        const txHash = hello.settlement?.txHash as string
+        if (isHash(txHash)) query.set(PAYMENT, txHash)
         opener.greet(hello)
         refund.subscribe((state) => shop.report(state) || opener.lose())
       })

@@ -64,6 +64,8 @@ function follow(popup: Window, origin: string, options: OpenRefundOptions) {
     // The window can be taken to another refund, which must not lock or settle this order.
     let isOurs = true
     let wasClosed = false
+    const ended = new AbortController()
+    const { signal } = ended
 
     function report(change: Partial<RefundProgress>, isOver = false) {
       last = Object.freeze({ ...last, ...change })
@@ -74,13 +76,17 @@ function follow(popup: Window, origin: string, options: OpenRefundOptions) {
     function listen({ source, origin: from, data, ports }: MessageEvent<PageMessage | null>) {
       if (source !== popup || from !== origin) return
       if (data?.type === 'p2flux.ready') {
-        popup.postMessage(hello, origin)
+        // The window outlives this page, so the popup could not tell by itself that nobody listens.
+        const { port1, port2 } = new MessageChannel()
+        addEventListener('pagehide', () => port1.postMessage('gone'), { signal })
+        popup.postMessage(hello, origin, [port2])
       } else if (data?.type === 'usdc-refund.call') {
         const callback = data.callback === 'verify' ? verify : beforeSend
         relay(ports[0], () => isOurs && callback?.(data.argument))
       } else if (data?.type === 'usdc-refund.progress') {
         isOurs = !last.id || last.id === data.progress.id
-        if (isOurs) report(data.progress)
+        // A reloaded page knows less at first than the shop already does.
+        if (isOurs && !(last.txHash && data.progress.status === 'loading')) report(data.progress)
       } else if (!last.id && !isFinal(last) && isHash(data?.tx_hash)) {
         // P2Flux's own checkout says only this much.
         const txHash = data?.tx_hash as string
@@ -91,12 +97,12 @@ function follow(popup: Window, origin: string, options: OpenRefundOptions) {
       }
     }
 
-    addEventListener('message', listen)
+    addEventListener('message', listen, { signal })
     const watching = setInterval(() => {
       // One more turn, for the messages that were posted just before it closed.
       if (wasClosed) {
         clearInterval(watching)
-        removeEventListener('message', listen)
+        ended.abort()
         // A closed window proves nothing: its wallet may still have the request.
         const moneyMoved = last.moneyMoved === 'yes' ? 'yes' : 'maybe'
         if (!isFinal(last)) report({ status: 'unknown', moneyMoved }, true)

@@ -33,15 +33,24 @@ export type UseRefund =
 
 const IDLE: UseRefund = { refund: null, state: null, error: null }
 
-/** An inline `{ request }` is a new object at each render, and each new wallet causes a render. */
+const METHODS = ['request', 'on', 'removeListener', 'off']
+
+/** An inline `{ request, on }` is a new object at each render, and each new wallet causes a render. */
 function useSteadyProvider(provider: UseRefundOptions['provider']): UseRefundOptions['provider'] {
   const latest = useRef(provider)
   useEffect(() => {
     latest.current = provider
   })
-  const [relay] = useState<Eip1193Provider>({ request: (call) => latest.current?.request(call) })
-  const isBare = provider && Object.keys(provider).join() === 'request' && !('on' in provider)
-  return isBare ? relay : provider
+  const [relay] = useState(() => {
+    const forward = (name: string) => [
+      name,
+      (...args: unknown[]) => Object(latest.current)[name]?.(...args),
+    ]
+    return Object.fromEntries(METHODS.map(forward)) as Eip1193Provider
+  })
+  const isInline =
+    provider?.constructor === Object && Object.keys(provider).every((key) => METHODS.includes(key))
+  return isInline ? relay : provider
 }
 
 function useRunning(options: UseRefundOptions, host?: RefObject<Element | null>): UseRefund {

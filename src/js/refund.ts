@@ -46,12 +46,14 @@ export function checkElement(element: Element): Element {
   return element
 }
 
-/** The wasm must be loaded, and the options checked. The last two are the hosted page's. */
+/** What only the hosted page passes. */
+type Hosting = { opener: boolean; ended: AbortController; currentLink(): string }
+
+/** The wasm must be loaded, and the options checked. */
 export function startRefund(
   options: RefundOptions,
   element?: Element,
-  opener?: boolean,
-  ended?: AbortController,
+  { opener, ended, currentLink }: Partial<Hosting> = {},
 ): [Refund, Opener] {
   const { verify, beforeSend, provider, messages, link, statusUrl, ...plain } = options
   const listeners = new Set<Listener>()
@@ -84,7 +86,12 @@ export function startRefund(
       ),
     )
   }
-  const card = element && { root: element.shadowRoot, statusUrl, act, ...chores(say, link) }
+  const card = element && {
+    root: element.shadowRoot,
+    statusUrl,
+    act,
+    ...chores(say, link && (currentLink ?? (() => link))),
+  }
   let handle = start(
     { ...plain, verify: !!verify, beforeSend: !!beforeSend, link: !!link, opener },
     { publish, say, verify, beforeSend, ...card },

@@ -1,3 +1,5 @@
+import { RefundError } from './errors.ts'
+
 /** What a URL's fragment names. A bad token is passed on, for the module to refuse with its cause. */
 export function refundInUrl(
   fragment: string,
@@ -10,4 +12,13 @@ export function refundInUrl(
   } catch {
     return { token }
   }
+}
+
+/** In a frame, storage is partitioned and a click can be faked. */
+export function refuseFrame(): void {
+  if (top === self) return
+  throw new RefundError(
+    'framed',
+    'This page does not run inside another. Open its link in a window of its own.',
+  )
 }

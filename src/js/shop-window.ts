@@ -8,6 +8,8 @@ const READY_EVERY_MS = 250
 export function callShop(shop: Window, signal: AbortSignal) {
   let origin: string | undefined
   let wantsProgress = false
+  let hasLeft = false
+  const isGone = () => hasLeft || shop.closed
   const told: Record<string, string> = {}
 
   const announce = () => shop.postMessage({ type: 'p2flux.ready' } satisfies PageMessage, '*')
@@ -16,11 +18,13 @@ export function callShop(shop: Window, signal: AbortSignal) {
   announce()
 
   const hello = new Promise<Hello>((resolve) => {
-    const listen = ({ source, origin: from, data }: MessageEvent) => {
+    const listen = ({ source, origin: from, data, ports }: MessageEvent) => {
       // An opaque origin cannot be addressed.
       if (origin || source !== shop || from === 'null' || data?.type !== 'p2flux.hello') return
       origin = from
       wantsProgress = data.progress === true
+      // `openRefund` says goodbye on this port.
+      if (ports[0]) ports[0].onmessage = () => (hasLeft = true)
       clearInterval(repeating)
       resolve(data)
     }
@@ -33,13 +37,13 @@ export function callShop(shop: Window, signal: AbortSignal) {
     if (told[message.type] === text) return true
     told[message.type] = text
     shop.postMessage(message, origin as string)
-    return !shop.closed
+    return !isGone()
   }
 
   return {
     hello,
 
-    /** False if the shop has closed without hearing the hash. */
+    /** False if the shop has gone without hearing the hash. */
     report({ status, moneyMoved, txHash, id }: RefundState): boolean {
       const progress = { status, moneyMoved, txHash, id }
       if (wantsProgress) tell({ type: 'usdc-refund.progress', progress })
@@ -53,7 +57,7 @@ export function callShop(shop: Window, signal: AbortSignal) {
       <Answer>(callback: Callback) =>
       (argument: unknown) =>
         new Promise<Answer>((resolve, reject) => {
-          if (shop.closed) return reject()
+          if (isGone()) return reject()
           const { port1, port2 } = new MessageChannel()
           port1.onmessage = ({ data }: MessageEvent<Reply>) => {
             port1.close()

@@ -27,8 +27,13 @@ pub fn passing_fault(status: u16, body: &Json) -> Option<Code> {
     }
 }
 
+/// P2Flux's JavaScript SDK wraps the body, and a relay may pass the wrapper on.
+fn unwrapped(body: &Json) -> &Json {
+    if body.get("raw").is_null() { body } else { body.get("raw") }
+}
+
 pub fn retry_after_ms(body: &Json) -> u64 {
-    body.get("retry_after").integer().unwrap_or(0).min(3600) * 1000
+    unwrapped(body).get("retry_after").integer().unwrap_or(0).min(3600) * 1000
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,8 +51,7 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn read(status: u16, body: &Json, terms: &Terms, tx_hash: &B256) -> Self {
-        // P2Flux's JavaScript SDK wraps the body, and a relay may pass the wrapper on.
-        let body = if body.get("raw").is_null() { body } else { body.get("raw") };
+        let body = unwrapped(body);
         match (error_code(body), passing_fault(status, body)) {
             ("REFUND_CONFIRMING" | "TRANSACTION_NOT_FOUND", _) => Self::NotYet,
             ("REFUND_TRANSACTION_MISMATCH" | "TRANSACTION_REVERTED", _) => Self::Mismatch,

@@ -107,6 +107,7 @@ crate::named_enum! {
         EthLow = "eth_low",
         EarlierAttempt = "earlier_attempt",
         PromptStillOpen = "prompt_still_open",
+        RejectLeftover = "reject_leftover",
         KeepOpen = "keep_open",
         ShopNotTold = "shop_not_told",
         VerifierRefused = "verifier_refused",

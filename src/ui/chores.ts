@@ -26,7 +26,7 @@ export function styledRoot(element: Element): ShadowRoot {
 }
 
 /** The link holds the token, so it stays out of the DOM. */
-export function chores(say: Say, link = '') {
+export function chores(say: Say, link?: '' | (() => string)) {
   async function copy(button: HTMLElement, text: string) {
     let outcome = say('copied')
     try {
@@ -42,8 +42,8 @@ export function chores(say: Say, link = '') {
 
   return {
     copy,
-    hasLink: link !== '',
-    copyLink: (button: HTMLElement) => copy(button, link),
+    hasLink: !!link,
+    copyLink: (button: HTMLElement) => link && copy(button, link()),
     date: (time?: number) => time && dates?.format(time),
     download(_: HTMLElement, file: string) {
       const anchor = document.createElement('a')
@@ -54,7 +54,7 @@ export function chores(say: Say, link = '') {
     async drawLink(canvas: HTMLCanvasElement, caption: HTMLElement) {
       try {
         const { generate } = await import('lean-qr/nano')
-        generate(link).toCanvas(canvas, { off: [255, 255, 255] })
+        if (link) generate(link()).toCanvas(canvas, { off: [255, 255, 255] })
       } catch {
         canvas.hidden = true
         caption.textContent = say('qr_failed')

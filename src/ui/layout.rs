@@ -75,7 +75,7 @@ pub const ROWS: &[Row] = &[
     (3, "span different-check", "different_check"),
     (2, "button different", "different"),
     (1, "details recovery", ""),
-    (2, "summary recovery-title", "recovery"),
+    (2, "summary recovery-title", ""),
     (2, "form hash-form name=submitHash", ""),
     (3, "label hash-label for=pasted", "hash_label"),
     (3, "input hash-input id=pasted required autocomplete=off spellcheck=false", ""),

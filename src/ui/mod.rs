@@ -5,14 +5,17 @@ mod layout;
 mod render;
 
 use crate::{
-    browser::{refund::listen, value},
+    browser::{listen, value},
     flow::{Action, State},
     refund::json::Json,
 };
 use dom::Parts;
 use gloo_events::EventListener;
 use gloo_timers::callback::Interval;
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 
@@ -39,6 +42,7 @@ struct View {
     hooks: Hooks,
     parts: Parts,
     shown: RefCell<Option<State>>,
+    wants_link: Cell<bool>,
 }
 
 pub struct Card {
@@ -52,7 +56,12 @@ impl Card {
     pub fn mount(hooks: &Hooks) -> Option<Self> {
         let root = Some(value::get(&hooks.0, "root")).filter(JsValue::is_object)?;
         let parts = Parts::build(root.unchecked_ref(), layout::ROWS, hooks)?;
-        let view = Rc::new(View { hooks: hooks.clone(), parts, shown: RefCell::new(None) });
+        let view = Rc::new(View {
+            hooks: hooks.clone(),
+            parts,
+            shown: RefCell::new(None),
+            wants_link: Cell::new(false),
+        });
         let on = |event, handler: fn(&View, &web_sys::Event)| {
             let handling = view.clone();
             listen(view.parts.get("card"), event, Box::new(move |event| handler(&handling, event)))
@@ -86,13 +95,13 @@ impl View {
         let Ok(Some(button)) = target.closest("[type=button]") else { return };
         let argument = button.get_attribute("value").unwrap_or_default().into();
         let name = button.get_attribute("name").unwrap_or_default();
+        // A copied link can pay as a scanned one can, so it is copied only once it is handed off.
+        self.wants_link.set(name == "copyLink" && self.parts.get("phone").has_attribute("hidden"));
         match name.as_str() {
-            "copy" | "download" => self.hooks.call(&name, &[&button, &argument]),
-            // A copied link can pay as a scanned one can, so it is a hand-off too.
-            "copyLink" => {
-                self.hooks.call(&name, &[&button]);
+            _ if self.wants_link.get() => {
                 self.hooks.call("act", &[&Action::ContinueOnPhone.name().into()])
             }
+            "copy" | "copyLink" | "download" => self.hooks.call(&name, &[&button, &argument]),
             action => self.hooks.call("act", &[&action.into(), &argument]),
         };
     }

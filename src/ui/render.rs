@@ -4,7 +4,12 @@ use super::{View, dom};
 use crate::{
     browser::value,
     flow::{Action, Movement, NoticeView, State},
-    refund::{json::Json, notice::Code, status::Status, text},
+    refund::{
+        json::Json,
+        notice::Code,
+        status::{MoneyMoved, Status},
+        text,
+    },
 };
 use js_sys::Date;
 use web_sys::Element;
@@ -208,8 +213,14 @@ impl View {
         parts.show("send", is_next && has_wallet && !offers(Action::AcceptRisks));
         enable("send", Action::Send);
         parts.show("wallets", offers(Action::Connect) && !offers(Action::AcceptRisks));
-        parts.show("recovery", offers(Action::SubmitHash) || offers(Action::ConfirmNothingPending));
+        let can_recover = offers(Action::SubmitHash) || offers(Action::ConfirmNothingPending);
+        parts.show("recovery", can_recover && state.notice.code != Code::Checking);
+        let is_untried = is_next && state.money_moved == MoneyMoved::No;
+        let is_other = is_next && offers(Action::ConfirmNothingPending);
+        let title = if is_untried && !is_other { "already_refunded" } else { "recovery" };
+        parts.text("recovery-title", &self.word(title));
         let release = match state.notice.code {
+            _ if is_next => "release_check_other",
             Code::PendingSafe => "release_check_safe",
             Code::PendingPhone => "release_check_phone",
             _ => "release_check",
@@ -228,6 +239,9 @@ impl View {
         );
         if is_on_phone && before.is_none_or(|old| old.notice.code != Code::PendingPhone) {
             self.hooks.call("drawLink", &[parts.get("qr"), parts.get("qr-text")]);
+            if self.wants_link.take() {
+                self.hooks.call("copyLink", &[parts.get("copy-link")]);
+            }
         }
 
         parts.show("download", state.safe_file.is_some());

@@ -62,7 +62,8 @@ const NOTICES = {
   simulation_failed: 'A trial run of the transfer failed. Try again later.',
   shop_waiting: 'Waiting for the shop…',
   shop_declined: 'The shop stopped this send: the order may be refunded elsewhere. Check it there.',
-  shop_failed: 'The shop did not confirm this send. Keep its window open, and try again.',
+  shop_failed:
+    'The shop did not confirm this send. Try again, or start from the shop if you have left its page.',
   wallet_missing:
     "No wallet found. Install one, such as MetaMask, or open this link in your wallet app's browser.",
   wallet_disconnected: 'Connect the sending wallet.',
@@ -122,6 +123,7 @@ const NOTICES = {
   earlier_attempt: 'An earlier attempt was never accounted for. If it arrives, you pay twice.',
   prompt_still_open:
     'Your wallet may still show a request for this refund. Approve it once at most.',
+  reject_leftover: 'The refund is paid. Reject any request for it that is still in your wallet.',
   keep_open: 'Keep this window open, so that the shop is told.',
   shop_not_told: 'The shop has not been told. Record the transaction there.',
   verifier_refused: `${ASK_SHOP} refused to check it ({value}).`,
@@ -194,10 +196,12 @@ const LABELS = {
   different_check: 'I checked: the customer is owed both',
   different: 'This is a different refund',
   recovery: 'Not showing up?',
+  already_refunded: 'Already refunded?',
   hash_label: 'Transaction hash or explorer link',
   check_hash: 'Check this transaction',
   release_check: 'I checked my wallet: nothing is pending',
   release_check_safe: 'I checked my Safe: nothing is pending',
+  release_check_other: "I checked the other refund's wallet or Safe: nothing is pending",
   release_check_phone: 'I checked my phone: nothing is pending',
   release: 'Search again, then unlock sending',
 }

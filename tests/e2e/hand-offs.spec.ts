@@ -125,11 +125,13 @@ test('a phone that scans the code pays, and the first window tells the shop', as
   newProfile,
   newRefund,
 }) => {
-  const { url, token, verify } = await newRefund({ kind: 'subscription' })
+  const { url, token, verify, settlement } = await newRefund({ kind: 'subscription' })
   const { popup, result } = await shop.open(page, {
     url: site.url,
     token,
     verify,
+    settlement,
+    beforeSend: async () => true,
     reference: 'Order 7',
   })
   await popup.setViewportSize({ width: 460, height: 680 })
@@ -138,13 +140,15 @@ test('a phone that scans the code pays, and the first window tells the shop', as
   await expectNotice(popup, 'pending_phone')
   await expectNoWayToSend(popup)
   await expect(part(popup, 'qr')).toBeInViewport({ ratio: 1 })
-  await expect.poll(() => scanQrCode(popup)).toBe(url)
+  const link = url.replace('#', `?payment=${settlement.txHash}#`)
+  await expect.poll(() => scanQrCode(popup)).toBe(link)
 
   const profile = await newProfile()
   const wallet = new Wallet(sandbox, merchant)
   await wallet.install(profile)
   const phone = await profile.newPage()
   await phone.goto(await scanQrCode(popup))
+  await expect(part(phone, 'payment')).toContainText('Refunding 2.50 of 10.00 USDC')
   await connectAndSend(phone)
   expect(await result()).toMatchObject({ status: 'refunded', txHash: wallet.sent[0] })
   await expectNotice(popup, 'refunded_verified')

@@ -40,7 +40,6 @@ impl Journal {
         let is_selected = |json: &&Json| match select {
             Select::Id(id) => json.get("id").text() == id,
             Select::Group(key) => json.get("group").text() == key,
-            Select::All => true,
         };
         self.stored.iter().filter(is_selected).cloned().collect()
     }

@@ -1,6 +1,7 @@
 // The hosted page: reads its settings, and shows the route that the fragment names.
 import { RefundError } from '../../src/js/errors.ts'
 import type { NetworkOptions } from '../../src/js/options.ts'
+import { refuseFrame } from '../../src/js/route.ts'
 import { readConfig } from './config.ts'
 import { startEarly } from './head-start.ts'
 
@@ -48,12 +49,7 @@ async function show() {
   if (!route && checkoutUrl && checkoutUrl.split('?')[0] !== location.pathname) {
     return location.replace(checkoutUrl + location.hash)
   }
-  if (top !== self) {
-    throw new RefundError(
-      'framed',
-      'This page does not run inside another. Open its link in a window of its own.',
-    )
-  }
+  refuseFrame()
   showBrand(brand)
   // Leaving a popup's refund would keep its shop from being told.
   byId('nav').hidden = name === 'status' || (name === 'refund' && Boolean(opener))

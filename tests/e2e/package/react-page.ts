@@ -9,7 +9,7 @@ let root: Root
 /** Shows what `useRefund` returns, and keeps it as `hook`. */
 function Headless({ wrap, ...options }) {
   // `wrap` makes a provider that is written inline.
-  window.hook = useRefund(wrap ? { ...options, provider: { request: wrap } } : options)
+  window.hook = useRefund(wrap ? { ...options, provider: { request: wrap, on() {} } } : options)
   const { state, error } = hook
   renders.push([options.token, state?.terms?.amount])
   if (state?.wallet) walletsInUse.add(state.wallet)
