@@ -67,10 +67,14 @@ impl Facts {
     fn advance(&self, mut group: Group, job: &Job) -> Group {
         let now = self.chain.now();
         group.describe(&self.shop.reference, self.shop.payment);
+        let gives_credit = !matches!(job, Job::Reread) || self.ledger.fault.is_some();
         for change in &self.ledger.queue {
-            group.apply(change, &self.seen, now);
+            // The cursor must not be stored without the transfers that it has passed.
+            if gives_credit || !matches!(change, Change::Scanned { .. }) {
+                group.apply(change, &self.seen, now);
+            }
         }
-        if !matches!(job, Job::Reread) || self.ledger.fault.is_some() {
+        if gives_credit {
             group.credit(&self.seen, now);
         }
         if let Job::Decide(decision) = job {

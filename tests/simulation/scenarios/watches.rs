@@ -81,3 +81,21 @@ fn a_node_with_tiny_windows_still_shows_what_a_reorg_put_in() {
     world.mine_in(1, world.head() - 20);
     tab.reaches(Code::RefundedOnChain);
 }
+
+#[test]
+fn a_reread_does_not_store_the_cursor_ahead_of_the_credit() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    world.force(&[RefusesButSends, Dropped]);
+    tab.press(Action::Send);
+    tab.reaches(Code::Declined);
+    world.wait(20_000);
+    world.mine(1);
+    world.clock.suspend_tabs(20 * MINUTE);
+    // Rereads queue up ahead of the poll's save, and the tab dies at its first write.
+    world.force(&[CrashInWrite]);
+    (0..200).for_each(|_| tab.tell_after(0, Event::JournalChanged));
+    assert!(world.clock.run(MINUTE, || !tab.is_running()));
+    world.force(&[]);
+    tab.reload().reaches(Code::RefundedOnChain);
+}
