@@ -72,16 +72,16 @@ async function buildPage(): Promise<void> {
     define: { WASM_URLS: JSON.stringify(wasmUrls) },
   })
   const url = (path: string) => relative('dist', path)
-  const filesOf = (entryPoint: string) =>
-    Object.entries(metafile.outputs)
-      .filter(([, output]) => output.entryPoint === entryPoint)
-      .flatMap(([path, { imports }]) => [
-        path,
-        ...imports.filter(({ kind }) => kind === 'import-statement').map(({ path }) => path),
-      ])
-  // main.ts comes first and is small, so that it can start the downloads early.
-  const [main = '', ...rest] = new Set(['www/hosted/main.ts', 'src/js/hosted.ts'].flatMap(filesOf))
-  const preloads = rest.map((path) => `<link rel="modulepreload" href="${url(path)}">`)
+  const outputOf = (entry: string) =>
+    Object.entries(metafile.outputs).filter(([, { entryPoint }]) => entryPoint === entry)
+  const main = outputOf('www/hosted/main.ts')[0]?.[0] as string
+  // Only the small shared chunks: main.ts must arrive first, to start the large downloads.
+  const chunks = ['www/hosted/main.ts', 'src/js/hosted.ts']
+    .flatMap(outputOf)
+    .flatMap(([, { imports }]) => imports.filter(({ kind }) => kind === 'import-statement'))
+  const preloads = new Set(
+    chunks.map(({ path }) => `<link rel="modulepreload" href="${url(path)}">`),
+  )
   const style = readFileSync(join(root, 'www/hosted/page.css'))
   const { code } = await esbuild.transform(style, { loader: 'css', minify: true })
   const head = [`<style>${code}</style>`, `<script type="module" src="${url(main)}"></script>`]

@@ -10,9 +10,9 @@ const CEILING_BYTES = 99_000
 await build()
 const read = (file: string) => readFileSync(join(root, 'dist', file))
 const scripts = `${read('index.html')}`.match(/assets\/[\w-]+\.js/g) ?? []
-const wasm = readdirSync(join(root, 'dist/assets')).filter((file) => /^refund-.*\.wasm$/.test(file))
+const lazy = readdirSync(join(root, 'dist/assets')).filter((file) => /^(refund|hosted)-/.test(file))
 let total = 0
-for (const file of ['index.html', ...scripts, ...wasm.map((file) => `assets/${file}`)]) {
+for (const file of ['index.html', ...scripts, ...lazy.map((file) => `assets/${file}`)]) {
   const bytes = brotliCompressSync(read(file)).length
   total += bytes
   console.log(`${String(bytes).padStart(7)}  ${file}`)

@@ -14,8 +14,9 @@ const AFTERWARD_MS: u64 = 20_000;
 const AFTERWARD_FOR_MS: u64 = 60_000;
 
 impl Facts {
+    /// The first poll does not wait for the journal.
     pub(super) fn is_watching(&self) -> bool {
-        self.own().is_some() && !matches!(self.standing().0, Status::Loading | Status::Refused)
+        self.own().is_some() && self.standing().0 != Status::Refused
     }
 
     /// `None` once watching has ended.

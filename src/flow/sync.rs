@@ -112,6 +112,9 @@ impl Facts {
             return;
         };
         self.ledger.stored = group.records().iter().map(Record::to_json).collect();
+        // A poll that went out before this reading knew nothing of these attempts.
+        let has_attempts = group.records().iter().any(|record| !record.attempts.is_empty());
+        self.watch.poll_now |= has_attempts && !self.ledger.group_read;
         self.ledger.group_read = true;
         self.group = Some(group);
         let queue = std::mem::take(&mut self.ledger.queue);

@@ -44,6 +44,12 @@ async function startServers(sandbox: Sandbox, name: PageName) {
   files.files['index.html'] &&= String(files.files['index.html'])
     .replace('https://api.invalid', api.url)
     .replace('https://node.invalid', node.url)
+  // The peers' pages hold these hints. Ours gets them from the header that docs/hosting.md gives.
+  if (name === 'ours') {
+    files.headers.link = [api, node]
+      .map(({ url }) => `<${url}>; rel=preconnect; crossorigin`)
+      .join()
+  }
   const site = await startOrigin('site', files.url, link, log)
   const close = () => {
     for (const server of [site, api, node, files, proxy]) server.close()

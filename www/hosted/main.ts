@@ -17,8 +17,9 @@ const message = byId('message')
 
 const showRefund: Route = async (container, settings) => {
   const wasmUrl = WASM_URLS.refund as string
+  const loading = import('../../src/js/hosted.ts')
   startEarly(wasmUrl, settings)
-  const { mountHostedRefund } = await import('../../src/js/hosted.ts')
+  const { mountHostedRefund } = await loading
   const statusUrl = location.origin + location.pathname
   return mountHostedRefund(container, { ...settings, wasmUrl, statusUrl })
 }
