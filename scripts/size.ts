@@ -5,7 +5,7 @@ import { brotliCompressSync } from 'node:zlib'
 import { build } from './build.ts'
 import { fail, root } from './shell.ts'
 
-const CEILING_BYTES = 99_000
+const CEILING_BYTES = 91_500
 
 await build()
 const read = (file: string) => readFileSync(join(root, 'dist', file))

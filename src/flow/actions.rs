@@ -130,6 +130,8 @@ impl Flow {
             let mut facts = flow.edit();
             (facts.busy, facts.watch.rescan, facts.action_error) = (None, None, outcome.err());
         });
+        drop(facts);
+        self.announce();
         Some(self.attend(task, true))
     }
 

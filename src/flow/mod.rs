@@ -78,6 +78,7 @@ pub struct Flow {
     facts: RefCell<Facts>,
     published: RefCell<Option<Rc<State>>>,
     wakers: RefCell<Vec<Waker>>,
+    has_changed: Cell<bool>,
     destroyed: Cell<bool>,
 }
 
@@ -104,6 +105,7 @@ impl Flow {
             facts: RefCell::new(facts),
             published: RefCell::new(None),
             wakers: RefCell::new(Vec::new()),
+            has_changed: Cell::new(true),
             destroyed: Cell::new(false),
         });
         if !flow.facts().id.is_empty() {
@@ -135,11 +137,13 @@ impl Flow {
             Event::ShopGreeted(hello) => self.edit().shop.greet(&hello),
             Event::ShopGone => self.edit().shop.link = Link::Absent,
         }
+        self.announce();
     }
 
     /// Stops every read and timer. A wallet's answer that is still to come is recorded.
     pub fn destroy(&self) {
         self.destroyed.set(true);
-        self.announce();
+        // Wakes the tasks, which then end.
+        self.edit();
     }
 }

@@ -1,42 +1,14 @@
-//! How the flow's tasks run: each change to the facts publishes the state and wakes them all.
+//! How the flow's tasks run: a change to the facts wakes them all, and is published when the task
+//! that made it next waits.
 
 use super::{Flow, State, facts::Facts};
 use crate::host::{Task, within};
 use std::{
     cell::{Ref, RefMut},
     future::poll_fn,
-    ops::{Deref, DerefMut},
     rc::Rc,
     task::Poll,
 };
-
-/// Announces the change when it goes out of scope.
-pub(super) struct Editing<'a> {
-    facts: RefMut<'a, Facts>,
-    // Dropped second, once the facts are free to read.
-    _announce: Announce<'a>,
-}
-
-struct Announce<'a>(&'a Flow);
-
-impl Drop for Announce<'_> {
-    fn drop(&mut self) {
-        self.0.announce();
-    }
-}
-
-impl Deref for Editing<'_> {
-    type Target = Facts;
-    fn deref(&self) -> &Facts {
-        &self.facts
-    }
-}
-
-impl DerefMut for Editing<'_> {
-    fn deref_mut(&mut self) -> &mut Facts {
-        &mut self.facts
-    }
-}
 
 impl Flow {
     #[inline(never)]
@@ -45,15 +17,16 @@ impl Flow {
     }
 
     #[inline(never)]
-    pub(super) fn edit(&self) -> Editing<'_> {
-        Editing { facts: self.facts.borrow_mut(), _announce: Announce(self) }
-    }
-
-    pub(super) fn announce(&self) {
+    pub(super) fn edit(&self) -> RefMut<'_, Facts> {
+        self.has_changed.set(true);
         for waker in self.wakers.take() {
             waker.wake();
         }
-        if self.destroyed.get() {
+        self.facts.borrow_mut()
+    }
+
+    pub(super) fn announce(&self) {
+        if !self.has_changed.take() || self.destroyed.get() {
             return;
         }
         let terms = self.published.borrow().as_ref().and_then(|state| state.terms.clone());
@@ -88,7 +61,9 @@ impl Flow {
                 wakers.push(context.waker().clone());
             }
             drop(wakers);
-            task.as_mut().poll(context)
+            let progress = task.as_mut().poll(context);
+            flow.announce();
+            progress
         }))
     }
 

@@ -1,21 +1,37 @@
-// The build puts this `fetch` in the global one's place, in the hosted page alone. So the module
-// makes its own requests, and no package code has a way to be handed an answer.
+// The build puts these in the globals' place, in the hosted page alone. So the module makes its own
+// requests, and no package code has a way to be handed an answer.
 
 const started = new Map<string, Promise<Response>>()
 
+export class Request extends globalThis.Request {
+  readonly key: string
+
+  constructor(url: string, init?: RequestInit) {
+    super(url, init)
+    this.key = `${this.url} ${init?.body}`
+  }
+}
+
+/** Reads the body now, so that the module can go on without waiting for another task. */
+async function readAhead(response: Response): Promise<Response> {
+  const text = await response.text()
+  return Object.assign(response, { text: async () => text })
+}
+
 /** Starts a request that the module is about to make. */
-export function prefetch(url: string, init: RequestInit = {}): void {
-  const response = globalThis.fetch(url, init)
+export function prefetch(url: string, init: RequestInit): void {
+  const request = new Request(url, init)
+  const sent = globalThis.fetch(request)
+  const response = init.body ? sent.then(readAhead) : sent
   // Reported when the module takes it.
   response.catch(() => {})
-  started.set(`${new Request(url).url} ${init.body ?? ''}`, response)
+  started.set(request.key, response)
 }
 
 /** An early answer serves once, and only the very same request. */
-export async function fetch(input: Request | string, init?: RequestInit): Promise<Response> {
-  const request = new Request(input, init)
-  const key = started.size > 0 ? `${request.url} ${await request.clone().text()}` : ''
-  const early = started.get(key)
-  started.delete(key)
+export function fetch(input: Request | string, init?: RequestInit): Promise<Response> {
+  const request = typeof input === 'string' ? new Request(input, init) : input
+  const early = started.get(request.key)
+  started.delete(request.key)
   return early ?? globalThis.fetch(request)
 }
