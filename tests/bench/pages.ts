@@ -5,7 +5,6 @@ import { root } from '../../scripts/shell.ts'
 
 export const PAGES = {
   ours: { title: 'Hosted page' },
-  preloaded: { title: 'Hosted page, wasm preloaded' },
   wagmi: { title: 'React + wagmi', entry: 'wagmi.tsx' },
   viem: { title: 'viem', entry: 'viem.ts' },
   ethers: { title: 'ethers', entry: 'ethers.ts' },

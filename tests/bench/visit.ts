@@ -1,12 +1,10 @@
 // One merchant's visit to one page: a new tab, a new refund, and new origins, so nothing is cached.
-import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { BrowserContext } from '@playwright/test'
 import { buildSync } from 'esbuild'
 import { keccak256, toHex } from 'viem'
 import { serveHostedPage } from '../../scripts/serve.ts'
-import { root } from '../../scripts/shell.ts'
 import { startProxy } from '../e2e/support/proxy.ts'
 import { newAccount, type Sandbox } from '../e2e/support/sandbox.ts'
 import type { Json } from '../e2e/support/script.ts'
@@ -33,9 +31,6 @@ export async function newRefund(sandbox: Sandbox) {
   return { merchant, payer, token }
 }
 
-const refundWasm = () =>
-  readdirSync(join(root, 'dist/assets')).find((file) => /^refund-.*\.wasm$/.test(file))
-
 /** The page, the API and the node are three origins, as in production. */
 async function startServers(sandbox: Sandbox, name: PageName) {
   const [link, log] = [new Link(), [] as Exchange[]]
@@ -49,11 +44,12 @@ async function startServers(sandbox: Sandbox, name: PageName) {
   files.files['index.html'] &&= String(files.files['index.html'])
     .replace('https://api.invalid', api.url)
     .replace('https://node.invalid', node.url)
-  // The peers' pages hold the first two hints. Ours gets its own from the header in docs/hosting.md.
-  const hints = [api, node].map(({ url }) => `<${url}>; rel=preconnect; crossorigin`)
-  if (name === 'preloaded')
-    hints.push(`<assets/${refundWasm()}>; rel=preload; as=fetch; crossorigin`)
-  if (name === 'ours' || name === 'preloaded') files.headers.link = hints.join()
+  // The peers' pages hold these hints. Ours gets them from the header that docs/hosting.md gives.
+  if (name === 'ours') {
+    files.headers.link = [api, node]
+      .map(({ url }) => `<${url}>; rel=preconnect; crossorigin`)
+      .join()
+  }
   const site = await startOrigin('site', files.url, link, log)
   const close = () => {
     for (const server of [site, api, node, files, proxy]) server.close()
