@@ -1,6 +1,7 @@
+import { build } from './build.ts'
 import { run } from './shell.ts'
 import { ensureRust } from './toolchain.ts'
-import { buildWasm, FEATURES } from './wasm.ts'
+import { FEATURES } from './wasm.ts'
 
 const clippy = (...args: string[]) =>
   run('cargo', ['clippy', '--locked', ...args, '--', '-D', 'warnings'])
@@ -12,6 +13,6 @@ clippy('--workspace', '--all-targets', '--all-features')
 clippy(...wasm, '--all-targets', '--all-features')
 for (const feature of FEATURES) clippy(...wasm, '--no-default-features', '--features', feature)
 run('node_modules/.bin/biome', ['ci', '--error-on-warnings'])
-// The source imports wasm-bindgen's declarations.
-await buildWasm()
+// The source imports wasm-bindgen's declarations, and the demo imports the package's.
+await build()
 run('node_modules/.bin/tsc', [])
