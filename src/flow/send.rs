@@ -144,6 +144,8 @@ impl Flow {
         let chain_id = text::quantity(signed.terms().chain_id);
         let params = Json::list().and(signed.transaction().with("chainId", chain_id));
         let request = Json::object().with("method", "eth_sendTransaction").with("params", params);
+        // A wallet may never return from the call, so the status changes first.
+        self.announce();
         let answer = self.host.ask_wallet(wallet, &request);
         self.spawn(Box::pin(self.clone().time_prompt(attempt.key)));
         let answer = answer.await;

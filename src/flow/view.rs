@@ -54,7 +54,8 @@ impl Facts {
                 (Status::Signing, Code::Signing)
             }
             (Code::RefundedOnChain, _) if awaits_verifier => (Status::Confirming, Code::Confirming),
-            (Code::Ready, Some(refusal)) => return (Status::Refused, refusal),
+            // A claim that is being written will still be acted on.
+            (Code::Ready, Some(refusal)) if !self.is_claiming => return (Status::Refused, refusal),
             _ if matches!(status, Status::Review | Status::Declined | Status::Failed) => {
                 match self.first_match() {
                     Some(Match::Transfer(_)) => (Status::Duplicate, Code::DuplicateTransfer),
