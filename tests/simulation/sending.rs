@@ -37,7 +37,9 @@ impl World {
             Action::ConfirmNothingPending => {
                 // It cannot speak for an attempt that the tab has not heard of.
                 for send in self.sends.borrow_mut().iter_mut() {
-                    send.is_waived |= send.write <= tab.writes_read.get();
+                    let is_own = send.token.id == tab.token.id;
+                    send.is_waived |= send.write <= tab.writes_read.get()
+                        || (is_own && send.write <= tab.own_writes_read.get());
                 }
             }
             _ => {}

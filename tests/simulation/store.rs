@@ -95,6 +95,9 @@ impl World {
         });
         Box::pin(async move {
             outcome.await.map(|writes| {
+                if !is_group {
+                    tab.own_writes_read.set(writes);
+                }
                 // A tab that has other terms reads another group.
                 if is_group != tab.is_misled.get() {
                     tab.writes_read.set(writes);

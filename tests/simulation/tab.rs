@@ -59,6 +59,8 @@ pub struct Tab {
     pub clock_error_ms: Cell<i64>,
     /// The journal's count of writes when this tab opened, or last read its group.
     pub writes_read: Cell<u64>,
+    /// The same for its own record alone.
+    pub own_writes_read: Cell<u64>,
     pub notes: RefCell<Notes>,
 }
 
@@ -84,6 +86,7 @@ impl World {
             is_misled: Cell::new(false),
             clock_error_ms: Cell::new(clock_error_ms),
             writes_read: Cell::new(self.journal.borrow().writes),
+            own_writes_read: Cell::new(0),
             notes: RefCell::default(),
         });
         self.tabs.borrow_mut().push(tab.clone());
