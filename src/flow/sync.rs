@@ -97,6 +97,8 @@ impl Facts {
             return;
         };
         self.ledger.own_found = true;
+        // Another tab may store a record after this one has looked for it.
+        self.refusal.take_if(|refusal| refusal.code == Code::ResumeUnknown);
         match Record::read(json).filter(|record| record.id == self.id) {
             Some(record) => match record.terms.check(&self.chain.network, &self.merchants) {
                 Ok(()) => self.follow(record),

@@ -131,3 +131,16 @@ fn a_verified_refund_keeps_its_transaction_when_lagging_nodes_show_another_first
     tab.reaches(Code::PaidTwice);
     assert_eq!(tab.state().tx_hash, verified);
 }
+
+#[test]
+fn a_resumed_id_is_no_longer_unknown_once_another_tab_stores_it() {
+    let world = new_world();
+    world.force(&[HandOffAbandoned]);
+    let tab = world.open_new(BARE);
+    let follower = world.open(&tab.token, BARE, true);
+    follower.reaches(Code::ResumeUnknown);
+    tab.press(Action::ContinueOnPhone);
+    follower.reaches(Code::PendingPhone);
+    tab.press(Action::ConfirmNothingPending);
+    follower.reaches(Code::FollowOnly);
+}
