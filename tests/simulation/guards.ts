@@ -88,7 +88,7 @@ export const GUARDS: Record<string, Edit> = {
   'one log is adopted once': ['journal/change.rs', ' || self.is_credited(transfer)', ''],
   'only a newer log is credited': ['journal/group.rs', 'transfer.block > a.anchor && ', ''],
   'an older pasted hash is refused': [
-    'flow/actions.rs',
+    'flow/paste.rs',
     'Err(Code::HashOlder)',
     'Ok(Some(Change::AdoptTransfer(*transfer)))',
   ],
