@@ -144,3 +144,25 @@ fn a_resumed_id_is_no_longer_unknown_once_another_tab_stores_it() {
     tab.press(Action::ConfirmNothingPending);
     follower.reaches(Code::FollowOnly);
 }
+
+#[test]
+fn a_speed_up_that_only_its_nonce_reveals_is_refunded() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    tab.reaches(Code::Ready);
+    world.force(&[Stuck, SpedUp, FalseEmptyLogs]);
+    tab.press(Action::Send);
+    let knows_nonce = || {
+        let journal = world.journal.borrow();
+        journal.records.iter().flat_map(|record| &record.attempts).any(|a| a.nonce.is_some())
+    };
+    assert!(world.clock.run(MINUTE, knows_nonce));
+    // By the time it wakes, the replacement has settled.
+    world.clock.suspend_tabs(10 * MINUTE);
+    world.wait(10 * MINUTE);
+    tab.reaches(Code::RefundedOnChain);
+    assert_ne!(
+        world.journal.borrow().records[0].attempts[0].tx_hash,
+        world.journal.borrow().records[0].tx_hash()
+    );
+}
