@@ -8,6 +8,8 @@ export default defineConfig({
   fullyParallel: true,
   forbidOnly: Boolean(process.env.CI),
   workers: 2,
+  // The report lists a test that needed its retry as flaky.
+  retries: process.env.CI ? 1 : 0,
   reporter: 'list',
   // Generous, so that a busy machine fails nothing. No test here measures speed.
   timeout: 120_000,

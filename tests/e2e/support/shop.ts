@@ -50,6 +50,8 @@ export async function startShop() {
       }
     })`)
     const [popup] = await Promise.all([page.waitForEvent('popup'), page.click('#open')])
+    // It opens blank, and is then taken to the page.
+    await popup.waitForURL(/#\/refund\//, { waitUntil: 'commit' })
     return {
       popup,
       result: (): Promise<Json> => page.evaluate('refund.result'),
