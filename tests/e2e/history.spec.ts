@@ -48,7 +48,8 @@ test('a refund that the wallet never answered is checked, and can be reopened', 
   await page.reload()
   await expect(page.getByRole('row').last()).toContainText(/Confirming|Refunded/)
   await page.getByRole('link', { name: 'Receipt' }).click()
-  await expect(page.getByRole('status')).toContainText('2.50 USDC')
+  // The history's own status lines are there until the page has reloaded.
+  await expect(page.getByRole('status').filter({ hasText: '2.50 USDC' })).toBeVisible()
   expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
 })
 
