@@ -3,11 +3,11 @@ import init, { start } from '#wasm/refund.js'
 import { chores, styledRoot } from '../ui/chores.ts'
 import { sayWith } from '../ui/wording.ts'
 import { ACTIONS, type Action, type RefundState } from './generated/refund.ts'
+import { Listeners } from './listeners.ts'
 import { checkOptions, invalid } from './options.ts'
 import { A_PROVIDER, type Eip1193Provider, type RefundOptions } from './refund-options.ts'
 import { wasmLoader } from './wasm.ts'
 
-type Listener = (state: RefundState) => void
 type Arguments = { connect: [walletId?: string]; submitHash: [hashOrExplorerLink: string] }
 
 /**
@@ -56,20 +56,14 @@ export function startRefund(
   { opener, ended, currentLink }: Partial<Hosting> = {},
 ): [Refund, Opener] {
   const { verify, beforeSend, provider, messages, link, statusUrl, ...plain } = options
-  const listeners = new Set<Listener>()
+  const listeners = new Listeners<RefundState>()
   const say = sayWith(messages)
   let state: RefundState
-
-  /** Later, so that a listener can call back in, and its exception stays its own. */
-  function tell(listener: Listener) {
-    const told = state
-    queueMicrotask(() => listeners.has(listener) && listener(told))
-  }
 
   function publish(next: RefundState) {
     state = freeze(next)
     element?.setAttribute('data-status', next.status)
-    listeners.forEach(tell)
+    listeners.tell(state)
   }
 
   async function act(action: Action, argument?: unknown) {
@@ -105,11 +99,10 @@ export function startRefund(
       return state
     },
     subscribe(listener) {
-      if (typeof listener !== 'function') invalid('"subscribe" must be given a function.')
+      const unsubscribe = listeners.subscribe(listener)
       // A refusal can be the first state and the last, so the present one is told too.
-      if (handle) listeners.add(listener)
-      tell(listener)
-      return () => void listeners.delete(listener)
+      if (handle) listeners.tell(state, [listener])
+      return unsubscribe
     },
     setProvider(provider) {
       checkOptions({ provider }, { provider: A_PROVIDER })

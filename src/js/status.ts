@@ -1,5 +1,6 @@
 import init, { watch } from '#wasm/status.js'
 import type { WatchState } from './generated/read-only.ts'
+import { Listeners } from './listeners.ts'
 import { A_STRING, checkNetworkOptions, invalid, type NetworkOptions } from './options.ts'
 import { wasmLoader } from './wasm.ts'
 
@@ -29,17 +30,14 @@ export async function watchRefund(options: WatchOptions): Promise<RefundWatch> {
   )
   await load(checked.wasmUrl)
 
-  const listeners = new Set<(state: WatchState) => void>()
+  const listeners = new Listeners<WatchState>()
   let stop = () => {}
   const stopped = new Promise<void>((resolve) => {
     stop = resolve
   })
   const report = (next: WatchState) => {
     state = Object.freeze(next)
-    // Each in a task of its own, so that one that throws stops neither the others nor the watch.
-    for (const listener of listeners) {
-      queueMicrotask(() => listeners.has(listener) && listener(next))
-    }
+    listeners.tell(next)
   }
   let state: WatchState = Object.freeze(watch(checked, report, stopped))
   if (!state) invalid('"txHash" must hold a transaction hash: 64 hexadecimal digits.')
@@ -48,10 +46,7 @@ export async function watchRefund(options: WatchOptions): Promise<RefundWatch> {
     get state() {
       return state
     },
-    subscribe(listener) {
-      listeners.add(listener)
-      return () => void listeners.delete(listener)
-    },
+    subscribe: (listener) => listeners.subscribe(listener),
     destroy() {
       listeners.clear()
       stop()
