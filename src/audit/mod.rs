@@ -11,8 +11,8 @@ pub use evidence::{AuditPhase, AuditProgress};
 use crate::{
     books::{Pace, Reader},
     host::Task,
+    refund::merchants::Merchants,
 };
-use alloy_primitives::Address;
 use evidence::{Evidence, Gatherer};
 use file::{FileProblem, Precision, TimeRules};
 use futures_lite::future;
@@ -21,8 +21,7 @@ use verdict::Judge;
 
 pub struct Audit {
     pub reader: Reader,
-    /// The wallets that this site refunds from; empty if any.
-    pub merchants: Vec<Address>,
+    pub merchants: Merchants,
     pub time_rules: TimeRules,
     pub on_progress: Box<dyn Fn(AuditProgress)>,
 }

@@ -8,7 +8,9 @@ use super::{
 };
 use crate::{
     books::{Pace, sheet},
-    refund::{amount::Amount, erc20::Transfer, receipt::SETTLE_SECONDS, text},
+    refund::{
+        amount::Amount, erc20::Transfer, merchants::Merchants, receipt::SETTLE_SECONDS, text,
+    },
 };
 use alloy_primitives::{Address, B256};
 use std::collections::{BTreeSet, HashMap};
@@ -71,8 +73,7 @@ pub async fn hashes_to_look_up(all: &[Owed], evidence: &Evidence, pace: &Pace) -
 
 pub struct Judge<'a> {
     pub evidence: &'a Evidence,
-    /// The wallets that this site refunds from; empty if any.
-    pub merchants: &'a [Address],
+    pub merchants: &'a Merchants,
     /// The user's clock, in Unix seconds.
     pub now: u64,
 }
@@ -179,7 +180,7 @@ impl Judge<'_> {
             note(NoteCode::OtherSender, format!("This hash paid the amount, but from {sender}."))
         } else if !case.covers.is_empty() {
             return None;
-        } else if !self.merchants.is_empty() && !self.merchants.contains(&row.merchant) {
+        } else if !self.merchants.allow(&row.merchant) {
             note(NoteCode::OtherMerchant, "This merchant is not one of this site's wallets.")
         } else if head_time + STALE_SECONDS < self.now {
             let message = "The newest block is over an hour old by this computer's clock.";

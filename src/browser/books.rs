@@ -10,10 +10,9 @@ use crate::{
         report,
     },
     books::{Pace, Reader, sheet},
-    chain::settings,
     history::{self, History},
     host::{Host, Reply, Task},
-    refund::{json::Json, text},
+    refund::{json::Json, merchants::Merchants, text},
 };
 use js_sys::{Array, Date, Function, JSON, Promise};
 use serde::Serialize;
@@ -139,7 +138,7 @@ pub async fn audit(
     let is_local = options.get("timeZone").text() == "local";
     let audit = Audit {
         reader: reader(&options)?,
-        merchants: settings::merchants(&options),
+        merchants: Merchants::from_options(&options),
         time_rules: TimeRules {
             date_order: DateOrder::from_name(options.get("dateOrder").text()),
             utc_offset: Box::new(move |time| if is_local { local_offset(time) } else { 0 }),

@@ -4,7 +4,7 @@ pub mod calls;
 mod node;
 pub mod problem;
 mod scan;
-pub mod settings;
+mod settings;
 
 pub use scan::{Direction, Scan, Scanned};
 

@@ -8,7 +8,6 @@ use crate::{
         network::{Network, NetworkName},
     },
 };
-use alloy_primitives::Address;
 use std::rc::Rc;
 
 impl Chain {
@@ -20,9 +19,4 @@ impl Chain {
             options.get("rpcUrls").items().iter().map(|url| url.text().into()).collect();
         Some(Self::new(host, network, &urls))
     }
-}
-
-/// An unreadable entry allows nobody, where dropping it could empty the list and allow everybody.
-pub fn merchants(options: &Json) -> Vec<Address> {
-    options.get("merchants").items().iter().map(|item| item.address().unwrap_or_default()).collect()
 }

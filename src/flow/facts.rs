@@ -10,19 +10,19 @@ use crate::{
     refund::{
         erc20::Transfer,
         json::Json,
+        merchants::Merchants,
         notice::{Code, Notice},
         terms::{SignedTerms, Terms},
         token::RefundToken,
     },
 };
-use alloy_primitives::Address;
 use std::rc::Rc;
 
 pub(super) struct Facts {
     pub chain: Rc<Chain>,
     /// Empty if the token was refused unread.
     pub id: String,
-    pub merchants: Vec<Address>,
+    pub merchants: Merchants,
     pub has_link: bool,
 
     /// The signed terms, or why there are none.
@@ -64,7 +64,7 @@ impl Facts {
         Self {
             chain,
             id: String::new(),
-            merchants: Vec::new(),
+            merchants: Merchants::default(),
             has_link: false,
             signed: Err(Code::Resolving.into()),
             refusal: None,

@@ -27,10 +27,10 @@ pub use actions::Action;
 pub use state::{Movement, NoticeView, State, WalletInfo};
 
 use crate::{
-    chain::{Chain, settings},
+    chain::Chain,
     host::{Host, Task},
     journal::Store,
-    refund::{json::Json, notice::Notice, token::RefundToken},
+    refund::{json::Json, merchants::Merchants, notice::Notice, token::RefundToken},
 };
 use facts::Facts;
 use shop::{Link, Shop};
@@ -95,7 +95,7 @@ impl Flow {
         // An opener's callbacks exist only once its `hello` says so.
         let shop = Shop::read(if link == Link::Awaited { &Json::Null } else { options }, link);
         let mut facts = Facts::new(chain.clone(), shop);
-        facts.merchants = settings::merchants(options);
+        facts.merchants = Merchants::from_options(options);
         facts.has_link = options.get("link").is_true();
         let token = facts.identify(options);
         let flow = Rc::new(Self {

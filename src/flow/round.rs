@@ -54,10 +54,7 @@ impl Facts {
     pub(super) fn see(&mut self, transfers: &[Transfer]) {
         let Some(terms) = self.terms() else { return };
         for transfer in transfers.iter().filter(|transfer| transfer.to == terms.payer) {
-            let same = |t: &Transfer| {
-                (t.id, t.from, t.amount) == (transfer.id, transfer.from, transfer.amount)
-            };
-            match self.seen.iter_mut().find(|known| same(known)) {
+            match self.seen.iter_mut().find(|known| known.is_same(transfer)) {
                 Some(known) if known.block_hash == transfer.block_hash => continue,
                 Some(known) => *known = *transfer,
                 None => self.seen.push(*transfer),

@@ -18,8 +18,6 @@ use std::rc::Rc;
 /// Calls per attempt.
 pub(super) const CALLS: usize = 3;
 const MAX_TRACED: usize = 2;
-/// Later kinds of transaction may have other nonce rules.
-const LAST_KNOWN_TYPE: u64 = 4;
 
 /// An attempt that looks reverted or cancelled, and the proof that is wanted.
 #[derive(Clone, Copy)]
@@ -70,8 +68,7 @@ impl Facts {
     pub(super) fn take_trace(&mut self, attempt: &Attempt, answer: &Answer, first: usize) -> bool {
         let Some(terms) = self.terms() else { return false };
         let (key, transaction) = (attempt.key, answer.result(first + 1));
-        let is_direct = terms.is_direct_call(transaction)
-            && transaction.get("type").integer().unwrap_or(0) <= LAST_KNOWN_TYPE;
+        let is_direct = terms.is_direct_call(transaction);
         let Some(receipt) = Receipt::read(answer.result(first), &terms.usdc) else {
             let next_nonce = answer.result(first + 2).integer();
             match (attempt.nonce, transaction.get("nonce").integer()) {
@@ -141,11 +138,12 @@ impl Flow {
             }
         }
         let block = self.chain.look_up(calls::block(Some(used_at), true)).await.ok()?;
-        let replacement = block.result(0).get("transactions").items().iter().find(|tx| {
-            tx.get("from").address() == Some(terms.merchant)
-                && tx.get("nonce").integer() == Some(nonce)
-                && tx.get("type").integer().unwrap_or(0) <= LAST_KNOWN_TYPE
-        });
+        let replacement = block
+            .result(0)
+            .get("transactions")
+            .items()
+            .iter()
+            .find(|tx| terms.is_merchants_own(tx) && tx.get("nonce").integer() == Some(nonce));
         replacement?.get("hash").hash().filter(|hash| Some(*hash) != attempt.tx_hash)
     }
 

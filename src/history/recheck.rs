@@ -64,9 +64,7 @@ impl News {
             for Record { terms, .. } in records.iter().filter(|r| r.terms.is_received_in(transfer))
             {
                 let known = self.transfers.entry((terms.merchant, terms.payer)).or_default();
-                if !known.iter().any(|t| {
-                    (t.id, t.from, t.amount) == (transfer.id, transfer.from, transfer.amount)
-                }) {
+                if !known.iter().any(|known| known.is_same(transfer)) {
                     known.push(*transfer);
                 }
             }

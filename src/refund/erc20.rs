@@ -82,6 +82,15 @@ impl Transfer {
         })
     }
 
+    /// Whether both are one transfer, in whatever block. An id is unique only among equal ones.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id && self.equals_in_terms(other)
+    }
+
+    fn equals_in_terms(&self, other: &Self) -> bool {
+        self.from == other.from && self.to == other.to && self.amount == other.amount
+    }
+
     /// False if a reorg has put another block in place of this transfer's. Else learns its time.
     pub fn stands_in(&mut self, canonical: &Block) -> bool {
         if self.block_hash == canonical.hash {
@@ -97,7 +106,7 @@ impl Transfer {
             let Some(mut new) = Self::from_log(log, usdc) else { continue };
             let twin = (found.iter().rev())
                 .take_while(|old| old.id.tx_hash == new.id.tx_hash)
-                .find(|old| (old.from, old.to, old.amount) == (new.from, new.to, new.amount));
+                .find(|old| old.equals_in_terms(&new));
             match twin {
                 Some(twin) if twin.log_index >= new.log_index => continue,
                 Some(twin) => new.id.ordinal = twin.id.ordinal + 1,

@@ -4,6 +4,7 @@ pub mod amount;
 pub mod api;
 pub mod erc20;
 pub mod json;
+pub mod merchants;
 pub mod names;
 pub mod network;
 pub mod notice;

@@ -4,11 +4,15 @@ use super::{
     amount::Amount,
     erc20::{self, Transfer},
     json::Json,
+    merchants::Merchants,
     network::Network,
     notice::{Code, Notice},
     text,
 };
 use alloy_primitives::Address;
+
+/// Later kinds of transaction may have other nonce rules.
+const LAST_KNOWN_TYPE: u64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Terms {
@@ -41,8 +45,7 @@ impl Terms {
             .with("amount_units", self.amount)
     }
 
-    /// `merchants` is the list of wallets allowed to send; an empty one allows any.
-    pub fn check(&self, network: &Network, merchants: &[Address]) -> Result<(), Notice> {
+    pub fn check(&self, network: &Network, merchants: &Merchants) -> Result<(), Notice> {
         Err(if self.chain_id != network.chain_id {
             Code::TermsChain.with(&text::number(self.chain_id))
         } else if self.usdc != network.usdc {
@@ -55,7 +58,7 @@ impl Terms {
             Code::PayerIsMerchant.into()
         } else if self.payer == self.usdc {
             Code::PayerIsToken.into()
-        } else if !merchants.is_empty() && !merchants.contains(&self.merchant) {
+        } else if !merchants.allow(&self.merchant) {
             Code::MerchantNotAllowed.with(&text::checksummed(&self.merchant))
         } else {
             return Ok(());
@@ -72,12 +75,17 @@ impl Terms {
         self.is_received_in(transfer) && transfer.from == self.merchant
     }
 
-    /// Whether a transaction, as a node reports it, is the merchant's own call of this transfer.
-    /// Wallets may append to the calldata.
+    /// Whether a transaction, as a node reports it, uses up one of the merchant's nonces.
+    pub fn is_merchants_own(&self, transaction: &Json) -> bool {
+        transaction.get("from").address() == Some(self.merchant)
+            && transaction.get("type").integer().unwrap_or(0) <= LAST_KNOWN_TYPE
+    }
+
+    /// Whether it is the merchant's own call of this transfer. Wallets may append to the calldata.
     pub fn is_direct_call(&self, transaction: &Json) -> bool {
         let calldata = erc20::transfer_calldata(&self.payer, self.amount);
         let input = transaction.get("input").text().as_bytes().get(..calldata.len());
-        transaction.get("from").address() == Some(self.merchant)
+        self.is_merchants_own(transaction)
             && transaction.get("to").address() == Some(self.usdc)
             && input.is_some_and(|input| input.eq_ignore_ascii_case(calldata.as_bytes()))
     }
@@ -95,7 +103,7 @@ impl SignedTerms {
     pub fn from_resolve(
         answer: &Json,
         network: &Network,
-        merchants: &[Address],
+        merchants: &Merchants,
     ) -> Result<Self, Notice> {
         let bad = |field| Code::TermsField.with(field);
         let terms = Terms::read(answer).map_err(bad)?;

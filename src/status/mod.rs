@@ -6,13 +6,14 @@ use crate::{
     refund::{
         erc20::Transfer,
         json::Json,
+        merchants::Merchants,
         network::Network,
         notice::{Code, Notice},
         receipt::{Block, Receipt},
         text,
     },
 };
-use alloy_primitives::{Address, B256};
+use alloy_primitives::B256;
 use serde::Serialize;
 use std::rc::Rc;
 
@@ -75,7 +76,7 @@ pub struct Watch {
     chain: Rc<Chain>,
     tx_hash: B256,
     log_index: Option<u64>,
-    merchants: Vec<Address>,
+    merchants: Merchants,
     /// The transfer, once seen. A reorg can give it another log index.
     followed: Option<Transfer>,
     /// The block that held the transaction when last asked.
@@ -105,7 +106,7 @@ impl Watch {
         Some(Self {
             state: first_state(&chain.network, &tx_hash),
             log_index: options.get("logIndex").integer(),
-            merchants: crate::chain::settings::merchants(options),
+            merchants: Merchants::from_options(options),
             followed: None,
             mined_in: None,
             host,
@@ -207,12 +208,12 @@ impl Watch {
     }
 
     fn is_allowed(&self, transfer: &Transfer) -> bool {
-        self.merchants.is_empty() || self.merchants.contains(&transfer.from)
+        self.merchants.allow(&transfer.from)
     }
 
     fn chosen<'a>(&self, transfers: &'a [Transfer]) -> Option<&'a Transfer> {
         match (self.followed, self.log_index, transfers) {
-            (Some(followed), ..) => transfers.iter().find(|found| is_same(found, &followed)),
+            (Some(followed), ..) => transfers.iter().find(|found| found.is_same(&followed)),
             (None, Some(index), _) => transfers.iter().find(|found| found.log_index == index),
             (None, None, [only]) => Some(only),
             (None, None, _) => None,
@@ -246,9 +247,4 @@ impl Watch {
         self.state.watching =
             step == TransferStatus::Sent || (is_a_refund && step == TransferStatus::Confirmed);
     }
-}
-
-/// An id is unique only among equal transfers.
-fn is_same(one: &Transfer, other: &Transfer) -> bool {
-    (one.id, one.from, one.to, one.amount) == (other.id, other.from, other.to, other.amount)
 }

@@ -10,7 +10,7 @@ use usdc_refund::{
     },
     books::{Reader, sheet},
     host::{Host, Task},
-    refund::{json::Json, notice::Code, text},
+    refund::{json::Json, merchants::Merchants, notice::Code, text},
 };
 
 /// The payer's number, the amount, when it became owed, and the hash cell.
@@ -27,7 +27,7 @@ pub fn csv(rows: &[Row]) -> String {
 fn auditor(world: &Rc<World>) -> Audit {
     Audit {
         reader: world.reader(),
-        merchants: Vec::new(),
+        merchants: Merchants::default(),
         time_rules: TimeRules { date_order: None, utc_offset: Box::new(|_| 0) },
         on_progress: Box::new(|_| {}),
     }
@@ -182,7 +182,8 @@ fn doubt_is_never_shown_as_missing() {
     assert_eq!(findings.summary.still_owed, "0.00");
 
     let file = csv(&[(3, "5", T, "")]);
-    let elsewhere = Audit { merchants: vec![Address::repeat_byte(1)], ..auditor(&world) };
+    let elsewhere =
+        Audit { merchants: Merchants(vec![Address::repeat_byte(1)]), ..auditor(&world) };
     assert_eq!(
         notes(&world.run(elsewhere.run(&file, never())).unwrap()),
         [[NoteCode::OtherMerchant]]

@@ -95,6 +95,13 @@ fn unfinished_refunds_are_checked_and_come_first() {
 }
 
 #[test]
+fn a_revert_of_an_unknown_kind_of_transaction_proves_nothing() {
+    let world = World::new();
+    let hash = world.send_with(T + 10, payer(1), "5", |tx| (tx.reverted, tx.kind) = (true, 5));
+    assert_eq!(statuses(&list(&world, &[asked("new", 1, T, Some(hash))])), [("new", Pending)]);
+}
+
+#[test]
 fn one_transfer_is_never_credited_to_two_refunds() {
     let world = World::new();
     let records = [asked("open", 1, T, None), paid(&world, "done", 1, T + 10)];

@@ -55,6 +55,8 @@ pub struct Tx {
     pub transfers: Vec<(Address, Amount)>,
     pub first_log_index: u64,
     pub reverted: bool,
+    /// Its EIP-2718 type.
+    pub kind: u8,
 }
 
 /// Gives a result or an error in place of the honest answer.
@@ -128,6 +130,7 @@ impl World {
             transfers: vec![(to, Amount::from_decimal(amount).unwrap())],
             first_log_index: count * 10,
             reverted: false,
+            kind: 2,
         };
         edit(&mut tx);
         self.txs.borrow_mut().push(tx.clone());
@@ -192,6 +195,7 @@ impl World {
             "eth_getTransactionByHash" => json!(named.map(|tx| json!({
                 "from": tx.from.to_string(),
                 "to": tx.token.to_string(),
+                "type": tx.kind,
                 "input": transfer_calldata(&tx.transfers[0].0, tx.transfers[0].1),
             }))),
             "eth_getTransactionReceipt" => {

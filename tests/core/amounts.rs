@@ -88,7 +88,7 @@ proptest! {
     fn a_safe_file_holds_the_calldata_under_a_true_checksum(units in 1..LIMIT, at in 0..1u64 << 45) {
         let answer = with(resolve_answer(), "amount", Amount(units).decimal());
         let answer = with(answer, "amount_units", units.to_string());
-        let signed = SignedTerms::from_resolve(&answer.into(), &base(), &[]).unwrap();
+        let signed = SignedTerms::from_resolve(&answer.into(), &base(), &Default::default()).unwrap();
         let mut file: Value = serde_json::from_str(&safe_file(&signed, at)).unwrap();
 
         let data = transferCall { to: PAYER, amount: U256::from(units) }.abi_encode();

@@ -50,7 +50,7 @@ fn replace(json: &mut Json, path: &[Index], value: Json) {
 
 fn decode(json: &Json) {
     let (network, terms) = (base(), terms());
-    if let Ok(signed) = SignedTerms::from_resolve(json, &network, &[]) {
+    if let Ok(signed) = SignedTerms::from_resolve(json, &network, &Default::default()) {
         assert_eq!(Amount::from_decimal(json.get("amount").text()), Some(signed.terms().amount));
     }
     if let Verdict::Refunded { .. } = Verdict::read(200, json, &terms, &TX) {

@@ -70,5 +70,6 @@ fn a_direct_call_may_carry_a_suffix() {
     assert!(is_direct("input", format!("{data}80218021")));
     assert!(!is_direct("input", data[..data.len() - 2].into()));
     assert!(!is_direct("from", STRANGER.to_string()));
+    assert!(is_direct("type", "0x4".into()) && !is_direct("type", "0x5".into()));
     assert!(!is_direct("to", STRANGER.to_string()));
 }

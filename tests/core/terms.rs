@@ -4,6 +4,7 @@ use crate::samples::*;
 use alloy_primitives::Address;
 use serde_json::{Value, json};
 use usdc_refund::refund::{
+    merchants::Merchants,
     notice::{Code, Notice},
     terms::SignedTerms,
     text,
@@ -11,7 +12,7 @@ use usdc_refund::refund::{
 };
 
 fn resolve(answer: Value, merchants: &[Address]) -> Result<SignedTerms, Notice> {
-    SignedTerms::from_resolve(&answer.into(), &base(), merchants)
+    SignedTerms::from_resolve(&answer.into(), &base(), &Merchants(merchants.to_vec()))
 }
 
 #[test]
