@@ -6,10 +6,12 @@
 
 mod chain;
 mod clock;
+mod dice;
 mod faults;
 mod garble;
 mod merchant;
 mod node;
+mod recovery;
 mod reporting;
 mod rpc;
 mod scenarios;
@@ -31,16 +33,17 @@ use world::{Reached, World};
 /// Every notice that says where the money is.
 const MONEY_CODES: Range<usize> = Code::DuplicateTransfer as usize..Code::PaidTwice as usize + 1;
 
+fn play(seed: u64, is_traced: bool, run: fn(&Rc<World>)) -> Rc<World> {
+    let world = World::new(seed, is_traced);
+    run(&world);
+    world.end();
+    world
+}
+
 /// `test` is the filter that picks the calling test.
 fn for_each_seed(test: &str, default: Range<u64>, run: fn(&Rc<World>)) -> Option<Reached> {
-    let run = |seed, is_traced| {
-        let world = World::new(seed, is_traced);
-        run(&world);
-        world.end();
-        world.reached.take()
-    };
     if let Ok(seed) = env::var("SEED") {
-        run(seed.parse().expect("SEED is a number"), true);
+        play(seed.parse().expect("SEED is a number"), true, run);
         return None;
     }
     let seeds = env::var("SEEDS").map_or(default, |range| {
@@ -49,7 +52,7 @@ fn for_each_seed(test: &str, default: Range<u64>, run: fn(&Rc<World>)) -> Option
     });
     let (mut all, mut failed) = (Reached::default(), Vec::new());
     for seed in seeds.clone() {
-        match panic::catch_unwind(|| run(seed, false)) {
+        match panic::catch_unwind(|| play(seed, false, run).reached.take()) {
             Ok(reached) => all.add(reached),
             Err(_) => {
                 println!("Replay: SEED={seed} cargo test --test simulation {test} -- --nocapture");
@@ -82,9 +85,7 @@ fn assert_reached<T: Copy + std::fmt::Debug>(all: &[T], is_reached: impl Fn(T) -
 #[test]
 fn a_token_that_expires_while_its_claim_is_written_is_not_shown_as_refused() {
     for seed in [28_897, 44_240, 132_342] {
-        let world = World::new(seed, false);
-        merchant::run(&world);
-        world.end();
+        let world = play(seed, false, merchant::run);
         assert!(world.reached.take().sends > 0);
     }
 }
@@ -92,9 +93,7 @@ fn a_token_that_expires_while_its_claim_is_written_is_not_shown_as_refused() {
 #[test]
 fn a_seed_always_gives_the_same_run() {
     let fingerprint = |seed| {
-        let world = World::new(seed, false);
-        merchant::run(&world);
-        world.end();
+        let world = play(seed, false, merchant::run);
         (world.dice.0.get(), world.clock.now(), world.journal.take().stored)
     };
     (0..20).for_each(|seed| assert_eq!(fingerprint(seed), fingerprint(seed)));

@@ -4,9 +4,8 @@ use crate::{
     chain::{Log, REFUND},
     faults::Fault,
     node::Node,
-    reporting::WATCH_ENDS_MS,
     shop::Integration,
-    tab::{Tab, describe},
+    tab::Tab,
     world::*,
 };
 use std::rc::Rc;
@@ -16,8 +15,6 @@ use usdc_refund::{
 };
 
 const MAX_OPEN_TABS: usize = 3;
-const MINUTE_MS: u64 = 60_000;
-const RECOVERY_MS: u64 = 10 * MINUTE_MS;
 /// The actions that lead toward a send, by preference.
 const ONWARD: [Action; 6] = [
     Action::AdoptDuplicate,
@@ -192,28 +189,5 @@ impl World {
             .or_else(|| sometimes(Action::ConfirmNothingPending, 30))
             .or_else(|| sometimes(Action::ContinueOnPhone, 10))
             .or_else(|| ONWARD.into_iter().find_map(|action| sometimes(action, 85)))
-    }
-
-    /// Once faults stop, every tab must come to rest, and a finished one must fall silent.
-    pub fn recover(self: &Rc<Self>) {
-        self.heal();
-        let tabs = self.open_tabs();
-        // Looking at a tab is what makes up for an announcement that it missed.
-        tabs.iter().for_each(|tab| tab.tell_after(0, Event::Visible));
-        self.wait(1_000);
-        let is_at_rest = || tabs.iter().all(|tab| self.unrest(tab).is_none());
-        if !(0..RECOVERY_MS / 1_000).any(|_| is_at_rest() || self.clock.run(1_000, || false)) {
-            for tab in &tabs {
-                if let Some(why) = self.unrest(tab) {
-                    panic!("{why}: tab {} {}", tab.number, describe(&tab.state()));
-                }
-            }
-        }
-        for tab in &tabs {
-            if !matches!(tab.state().status, Status::Refunded | Status::Refused) {
-                tab.crash();
-            }
-        }
-        self.wait(2 * WATCH_ENDS_MS);
     }
 }

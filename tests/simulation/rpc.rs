@@ -7,14 +7,15 @@ use crate::{
     world::*,
 };
 use alloy_primitives::{Address, B256};
+use std::ops::RangeInclusive;
 use usdc_refund::refund::{erc20::TRANSFER_TOPIC, json::Json, text};
 
 /// What a reply told a tab about transfers.
 #[derive(Default)]
 pub struct Served {
     pub node: usize,
-    /// The ranges of blocks searched.
-    pub scans: Vec<(u64, u64)>,
+    /// The blocks searched.
+    pub scans: Vec<RangeInclusive<u64>>,
     /// Transactions that a falsely empty list left out.
     pub hidden: Vec<B256>,
     /// Blocks that a backend lacks, in a request that does not ask for its head.
@@ -122,7 +123,7 @@ impl World {
         // It answers for blocks that it lacks without a word.
         let to = to.min(head + served.unadmitted_lag);
         let (chain, topics) = (self.chain.borrow(), filter.get("topics"));
-        served.scans.push((from, to));
+        served.scans.push(from..=to);
         let is = |topic: &Json, address: Address| topic.hash() == Some(address.into_word());
         let mut found = Json::list();
         let is_in_range = |tx: &&Tx| tx.block.is_some_and(|block| (from..=to).contains(&block));

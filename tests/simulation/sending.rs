@@ -53,7 +53,10 @@ impl World {
     }
 
     pub fn check_write(&self, tab: &Tab, changed: &[Json], records: &[Record]) {
-        for (json, record) in changed.iter().zip(records).filter(|_| !self.garbles.get()) {
+        if self.garbles.get() {
+            return;
+        }
+        for (json, record) in changed.iter().zip(records) {
             assert!(!holds_secret(json), "a token is stored");
             let journal = self.journal.borrow();
             let old = journal.stored.iter().find(|old| old.get("id") == json.get("id"));
@@ -61,26 +64,27 @@ impl World {
             assert!(old.is_none_or(is_readable), "an unreadable record is overwritten");
             for attempt in self.new_claims(record) {
                 let checks = tab.notes.borrow_mut().checks.take().expect("a claim with no click");
-                self.check_checks(tab, record, &attempt, &checks);
+                self.check_diligence(tab, record, &attempt, &checks);
                 self.check_no_open_send(records);
                 self.check_not_paid_yet(tab, record, &attempt, &checks);
             }
         }
     }
 
-    fn check_checks(&self, tab: &Tab, record: &Record, attempt: &Attempt, checks: &Checks) {
+    /// Between the click and the claim, the tab asked the shop, the wallet and the chain.
+    fn check_diligence(&self, tab: &Tab, record: &Record, attempt: &Attempt, checks: &Checks) {
         assert_eq!(record.terms.payer, PAYER, "a claim for another payer");
         assert!(time_of(attempt.anchor) < tab.token.expires_at, "a claim on an expired token");
         assert!(!checks.must_lock || checks.locked_ms.is_some(), "a claim without beforeSend");
         let saw_wallet = checks.saw_merchant && checks.saw_base;
         assert!(attempt.route != Route::Wallet || saw_wallet, "a claim for an unchecked wallet");
-        let scans_of = |block| checks.scans.iter().filter(move |s| (s.0..=s.1).contains(&block));
-        let scanned_ms = scans_of(attempt.anchor).map(|scan| scan.2).max();
+        let scans_of = |block| checks.scans.iter().filter(move |s| s.blocks.contains(&block));
+        let scanned_ms = scans_of(attempt.anchor).map(|scan| scan.answered_ms).max();
         let scanned_ms = scanned_ms.expect("a claim with no fresh scan");
         let is_fresh = checks.locked_ms <= Some(scanned_ms + 1_500) || checks.is_mistimed;
         assert!(is_fresh, "a scan went stale during beforeSend");
         for earlier in record.attempts.iter().filter(|a| a.anchor < attempt.anchor) {
-            let rescans = checks.scans.iter().filter(|scan| scan.0 <= earlier.anchor + 1);
+            let rescans = checks.scans.iter().filter(|s| *s.blocks.start() <= earlier.anchor + 1);
             let is_searched = rescans.count() >= 2 && scans_of(earlier.anchor + 1).count() > 0;
             assert!(is_searched, "a resend without two rescans");
         }

@@ -5,6 +5,7 @@ use alloy_primitives::B256;
 use std::{
     cell::{Cell, Ref, RefCell},
     future::pending,
+    ops::RangeInclusive,
     rc::{Rc, Weak},
 };
 use usdc_refund::{
@@ -17,14 +18,19 @@ use usdc_refund::{
     },
 };
 
+/// One search of the logs.
+pub struct Scan {
+    pub blocks: RangeInclusive<u64>,
+    pub answered_ms: u64,
+}
+
 /// What a tab has asked and been told since a click that may send.
 #[derive(Default)]
 pub struct Checks {
     pub clicked_ms: u64,
     pub must_lock: bool,
     pub locked_ms: Option<u64>,
-    /// The first and last block of each search, and when its answer came.
-    pub scans: Vec<(u64, u64, u64)>,
+    pub scans: Vec<Scan>,
     pub saw_merchant: bool,
     pub saw_base: bool,
     /// The tab's clock jumped, so it cannot tell how old a scan is.
@@ -202,11 +208,12 @@ impl Host for Tab {
         let (pause, asked_ms) = (world.pause(low_ms, high_ms), world.clock.now());
         Box::pin(async move {
             pause.await;
-            let (now, scans) = (tab.world.clock.now(), &served.scans);
+            let (answered_ms, scans) = (tab.world.clock.now(), served.scans);
             if !scans.is_empty() {
                 trace!(tab.world, "    tab {} node {} {scans:?}", tab.number, served.node);
             }
-            tab.note_check(asked_ms, |c| c.scans.extend(scans.iter().map(|s| (s.0, s.1, now))));
+            let scans = scans.into_iter().map(|blocks| Scan { blocks, answered_ms });
+            tab.note_check(asked_ms, |checks| checks.scans.extend(scans));
             tab.notes.borrow_mut().hidden.extend(served.hidden);
             reply
         })

@@ -1,12 +1,7 @@
 //! One run's world: a merchant, a payer with equal orders, and the truth about every send.
 
 use crate::{
-    chain::Chain,
-    clock::Clock,
-    faults::{Dice, Fault},
-    node::Node,
-    store::Journal,
-    tab::Tab,
+    chain::Chain, clock::Clock, dice::Dice, faults::Fault, node::Node, store::Journal, tab::Tab,
     wallet::Wallet,
 };
 use alloy_primitives::{Address, B256, address};
@@ -26,6 +21,7 @@ pub const AMOUNT: Amount = Amount(2_500_000);
 pub const CALLDATA: &str = "0xa9059cbb\
     0000000000000000000000002222222222222222222222222222222222222222\
     00000000000000000000000000000000000000000000000000000000002625a0";
+pub const MINUTE_MS: u64 = 60_000;
 /// Part of every token.
 pub const SECRET: &str = "SECRET";
 
@@ -159,7 +155,11 @@ impl World {
         self.possible.set(0);
         self.forced.set(0);
         self.outage_until.set(0);
-        self.nodes.borrow_mut().iter_mut().for_each(Node::heal);
+        self.change_nodes(Node::heal);
+    }
+
+    pub fn change_nodes(&self, change: impl FnMut(&mut Node)) {
+        self.nodes.borrow_mut().iter_mut().for_each(change);
     }
 
     pub fn pause(&self, low_ms: u64, high_ms: u64) -> impl Future<Output = ()> + use<> {

@@ -1,5 +1,4 @@
-//! Scripted runs in the same world, under the same invariants: cases too rare to leave to chance,
-//! and each fault that the seeds have found.
+//! Scripted runs in the same world, under the same invariants: cases too rare to leave to chance.
 
 mod reports;
 mod sends;
@@ -10,7 +9,7 @@ use crate::{
     faults::Fault::*,
     shop::Integration,
     tab::{Tab, describe},
-    world::World,
+    world::{MINUTE_MS, World},
 };
 use std::rc::Rc;
 use usdc_refund::{
@@ -18,7 +17,6 @@ use usdc_refund::{
     refund::{json::Json, notice::Code, status::MoneyMoved, text},
 };
 
-const MINUTE: u64 = 60_000;
 const BARE: Integration = Integration {
     names_payment: false,
     gives_intent: false,
@@ -40,6 +38,11 @@ impl World {
         self.open(&self.prepare(0), shop, false)
     }
 
+    fn knows_a_nonce(&self) -> bool {
+        let journal = self.journal.borrow();
+        journal.records.iter().flat_map(|record| &record.attempts).any(|a| a.nonce.is_some())
+    }
+
     fn refunds_made(&self) -> usize {
         self.chain.borrow().txs.iter().filter(|tx| tx.refunds()).count()
     }
@@ -49,13 +52,13 @@ impl Tab {
     #[track_caller]
     fn reaches(&self, code: Code) {
         let is_there = || self.state().notice.code == code && self.state().busy.is_none();
-        let has_reached = self.world.clock.run(5 * MINUTE, is_there);
+        let has_reached = self.world.clock.run(5 * MINUTE_MS, is_there);
         assert!(has_reached, "expected {code:?}, not {}", describe(&self.state()));
     }
 
     #[track_caller]
     fn press(&self, action: Action) {
-        self.world.clock.run(5 * MINUTE, || self.offers(action));
+        self.world.clock.run(5 * MINUTE_MS, || self.offers(action));
         assert!(self.click(action, ""), "no {action:?} in {}", describe(&self.state()));
     }
 
@@ -65,7 +68,7 @@ impl Tab {
     }
 
     fn action_error(&self) -> Option<Code> {
-        self.world.clock.run(MINUTE, || self.state().busy.is_none());
+        self.world.clock.run(MINUTE_MS, || self.state().busy.is_none());
         self.state().action_error.as_ref().map(|error| error.code)
     }
 }

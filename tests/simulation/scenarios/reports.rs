@@ -12,7 +12,7 @@ fn an_old_hash_is_not_refunded_on_the_verifiers_word_while_the_nodes_are_down() 
         world.force(faults);
         tab.press(Action::Send);
         tab.reaches(Code::Pending);
-        assert!(world.clock.run(MINUTE, || !world.verified.borrow().is_empty()));
+        assert!(world.clock.run(MINUTE_MS, || !world.verified.borrow().is_empty()));
         tab.reaches(Code::UnusableAnswer);
         world.end();
     }
@@ -34,7 +34,7 @@ fn an_earlier_attempts_hash_does_not_speak_for_the_next() {
     world.chain.borrow_mut().txs[1].reverts = true;
     world.chain.borrow_mut().txs[2].nonce = 1;
     world.mine(1);
-    world.wait(MINUTE);
+    world.wait(MINUTE_MS);
     assert_eq!(tab.state().money_moved, MoneyMoved::Maybe);
 }
 
@@ -61,7 +61,7 @@ fn failed_waits_until_the_equal_refunds_have_been_read() {
     let tab = tab.reload();
     let has_read_own = || world.journal.borrow().reads_by_id > 0;
     world.journal.borrow_mut().reads_by_id = 0;
-    world.clock.run(MINUTE, has_read_own);
+    assert!(world.clock.run(MINUTE_MS, has_read_own));
     world.force(&[StoreFails]);
     tab.reaches(Code::JournalUnavailable);
     assert_eq!(tab.state().money_moved, MoneyMoved::Maybe);
@@ -111,14 +111,14 @@ fn a_refund_is_never_listed_among_the_other_transfers() {
     let world = new_world();
     let tab = world.open_new(NAMED);
     tab.press(Action::Send);
-    assert!(!world.clock.run(MINUTE, || !tab.state().sent_since_payment.is_empty()));
+    assert!(!world.clock.run(MINUTE_MS, || !tab.state().sent_since_payment.is_empty()));
     tab.reaches(Code::RefundedOnChain);
 }
 
 #[test]
 fn a_verified_refund_keeps_its_transaction_when_lagging_nodes_show_another_first() {
     let world = new_world();
-    world.nodes.borrow_mut().iter_mut().for_each(|node| node.lag = 500);
+    world.change_nodes(|node| node.lag = 500);
     world.transfer_by_hand(vec![REFUND], Some(0));
     world.wait(30_000);
     let tab = world.open_new(VERIFYING);
@@ -143,26 +143,4 @@ fn a_resumed_id_is_no_longer_unknown_once_another_tab_stores_it() {
     follower.reaches(Code::PendingPhone);
     tab.press(Action::ConfirmNothingPending);
     follower.reaches(Code::FollowOnly);
-}
-
-#[test]
-fn a_speed_up_that_only_its_nonce_reveals_is_refunded() {
-    let world = new_world();
-    let tab = world.open_new(BARE);
-    tab.reaches(Code::Ready);
-    world.force(&[Stuck, SpedUp, FalseEmptyLogs]);
-    tab.press(Action::Send);
-    let knows_nonce = || {
-        let journal = world.journal.borrow();
-        journal.records.iter().flat_map(|record| &record.attempts).any(|a| a.nonce.is_some())
-    };
-    assert!(world.clock.run(MINUTE, knows_nonce));
-    // By the time it wakes, the replacement has settled.
-    world.clock.suspend_tabs(10 * MINUTE);
-    world.wait(10 * MINUTE);
-    tab.reaches(Code::RefundedOnChain);
-    assert_ne!(
-        world.journal.borrow().records[0].attempts[0].tx_hash,
-        world.journal.borrow().records[0].tx_hash()
-    );
 }

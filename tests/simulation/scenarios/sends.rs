@@ -26,7 +26,7 @@ fn a_sleep_in_the_middle_of_a_click_does_not_leave_its_scan_standing() {
     world.wait(1);
     world.transfer_by_hand(vec![REFUND], Some(0));
     world.clock.suspend_tabs(20_000);
-    world.wait(MINUTE);
+    world.wait(MINUTE_MS);
     assert_eq!((tab.state().notice.code, world.refunds_made()), (Code::DuplicateTransfer, 1));
 }
 
@@ -36,11 +36,11 @@ fn stuck_nodes_stop_a_send_whatever_the_clock_does() {
         let world = new_world();
         let tab = world.open_new(BARE);
         tab.reaches(Code::Ready);
-        world.nodes.borrow_mut().iter_mut().for_each(|node| node.stuck_at = world.head());
+        world.change_nodes(|node| node.stuck_at = world.head());
         world.wait(15_000);
         tab.clock_error_ms.set(clock_error_ms);
         world.transfer_by_hand(vec![REFUND], Some(0));
-        world.wait(MINUTE);
+        world.wait(MINUTE_MS);
         tab.press(Action::Send);
         assert_eq!(tab.action_error(), Some(Code::NodeUnavailable));
         world.end();
@@ -50,7 +50,7 @@ fn stuck_nodes_stop_a_send_whatever_the_clock_does() {
 #[test]
 fn retry_completes_the_look_back_once_the_node_is_well() {
     let world = new_world();
-    world.nodes.borrow_mut().iter_mut().for_each(|node| node.has_old_logs = false);
+    world.change_nodes(|node| node.has_old_logs = false);
     let tab = world.open_new(BARE);
     tab.reaches(Code::RisksOpen);
     world.heal();
@@ -103,7 +103,7 @@ fn a_node_that_has_fallen_behind_cannot_clear_a_send() {
     let world = new_world();
     let tab = world.open_new(BARE);
     world.wait(5_000);
-    world.nodes.borrow_mut().iter_mut().for_each(|node| node.lag = 100);
+    world.change_nodes(|node| node.lag = 100);
     world.transfer_by_hand(vec![REFUND], Some(0));
     world.wait(1_000);
     tab.press(Action::Send);
@@ -120,7 +120,7 @@ fn a_failed_refund_can_be_sent_again_after_the_api_was_down_for_long() {
     world.wait(1_000);
     world.force(&[ApiFails]);
     let tab = tab.reload();
-    world.wait(2 * MINUTE);
+    world.wait(2 * MINUTE_MS);
     world.force(&[ApiSlow]);
     tab.press(Action::Retry);
     tab.press(Action::Send);
@@ -130,13 +130,13 @@ fn a_failed_refund_can_be_sent_again_after_the_api_was_down_for_long() {
 #[test]
 fn a_scan_counts_only_the_blocks_that_its_node_has() {
     let world = new_world();
-    world.nodes.borrow_mut().iter_mut().for_each(|node| node.range = 10);
+    world.change_nodes(|node| node.range = 10);
     let tab = world.open_new(BARE);
     tab.press(Action::AcceptRisks);
-    world.clock.run(MINUTE, || tab.offers(Action::Send));
+    assert!(world.clock.run(MINUTE_MS, || tab.offers(Action::Send)));
     tab.tell_after(0, Event::Visible);
     world.wait(1_000);
-    world.nodes.borrow_mut().iter_mut().for_each(|node| node.lag = 22);
+    world.change_nodes(|node| node.lag = 22);
     let head = world.head();
     tab.press(Action::Send);
     tab.reaches(Code::Signing);

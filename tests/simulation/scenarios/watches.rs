@@ -6,16 +6,16 @@ use super::*;
 fn a_safe_that_executes_three_days_later_is_found_through_a_limited_node() {
     let world = new_world();
     world.wallet.is_safe.set(true);
-    world.nodes.borrow_mut().iter_mut().for_each(|node| (node.range, node.batch) = (2_000, 10));
+    world.change_nodes(|node| (node.range, node.batch) = (2_000, 10));
     world.force(&[HandOffAbandoned]);
     let tab = world.open_new(NAMED);
     tab.press(Action::SendFromSafe);
     tab.reaches(Code::PendingSafe);
     tab.crash();
-    world.wait(3 * 24 * 60 * MINUTE);
+    world.wait(3 * 24 * 60 * MINUTE_MS);
     world.transfer_by_hand(vec![REFUND], Some(0));
     let tab = tab.reload();
-    assert!(world.clock.run(MINUTE, || tab.state().scan_progress > Some(50.0)));
+    assert!(world.clock.run(MINUTE_MS, || tab.state().scan_progress > Some(50.0)));
     // The cursor is stored, so a reload does not start over.
     let cursor = world.journal.borrow().records[0].cursor;
     assert!(world.head() - cursor < 700_000);
@@ -29,6 +29,7 @@ fn watching_ends_though_the_clock_is_set_back() {
     tab.press(Action::Send);
     tab.reaches(Code::RefundedOnChain);
     tab.clock_error_ms.set(-3_600_000);
+    // A request after watching should have ended breaks an invariant.
     world.recover();
 }
 
@@ -38,15 +39,31 @@ fn a_speed_up_that_no_log_shows_is_found_by_its_nonce() {
     let tab = world.open_new(BARE);
     world.force(&[Stuck, SpedUp, FalseEmptyLogs]);
     tab.press(Action::Send);
-    let knows_nonce =
-        || world.journal.borrow().records.iter().any(|r| r.attempts[0].nonce.is_some());
-    assert!(world.clock.run(MINUTE, knows_nonce));
+    assert!(world.clock.run(MINUTE_MS, || world.knows_a_nonce()));
     let first_hash = tab.state().tx_hash.clone();
     tab.crash();
-    world.wait(2 * MINUTE);
+    world.wait(2 * MINUTE_MS);
     let tab = tab.reload();
     tab.reaches(Code::RefundedOnChain);
     assert_ne!(tab.state().tx_hash, first_hash);
+}
+
+#[test]
+fn a_speed_up_that_settles_during_a_sleep_is_not_taken_for_a_cancellation() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    tab.reaches(Code::Ready);
+    world.force(&[Stuck, SpedUp, FalseEmptyLogs]);
+    tab.press(Action::Send);
+    assert!(world.clock.run(MINUTE_MS, || world.knows_a_nonce()));
+    // By the time it wakes, the replacement has settled.
+    world.clock.suspend_tabs(10 * MINUTE_MS);
+    world.wait(10 * MINUTE_MS);
+    tab.reaches(Code::RefundedOnChain);
+    assert_ne!(
+        world.journal.borrow().records[0].attempts[0].tx_hash,
+        world.journal.borrow().records[0].tx_hash()
+    );
 }
 
 #[test]
@@ -59,18 +76,18 @@ fn an_equal_orders_tab_does_not_scan_a_late_transfer_out_of_sight() {
     tab.reaches(Code::Ready);
     tab.crash();
     let other = world.open(&world.prepare(world.new_order()), NAMED, false);
-    world.wait(3 * MINUTE);
+    world.wait(3 * MINUTE_MS);
     world.transfer_by_hand(vec![REFUND], Some(0));
-    world.wait(10 * MINUTE);
+    world.wait(10 * MINUTE_MS);
     other.crash();
-    world.wait(20 * MINUTE);
+    world.wait(20 * MINUTE_MS);
     tab.reload().reaches(Code::DuplicateTransfer);
 }
 
 #[test]
 fn a_node_with_tiny_windows_still_shows_what_a_reorg_put_in() {
     let world = new_world();
-    world.nodes.borrow_mut().iter_mut().for_each(|node| node.range = 10);
+    world.change_nodes(|node| node.range = 10);
     world.force(&[NoHash, Dropped]);
     let tab = world.open_new(BARE);
     tab.press(Action::AcceptRisks);
@@ -91,11 +108,11 @@ fn a_reread_does_not_store_the_cursor_ahead_of_the_credit() {
     tab.reaches(Code::Declined);
     world.wait(20_000);
     world.mine(1);
-    world.clock.suspend_tabs(20 * MINUTE);
+    world.clock.suspend_tabs(20 * MINUTE_MS);
     // Rereads queue up ahead of the poll's save, and the tab dies at its first write.
     world.force(&[CrashInWrite]);
     (0..200).for_each(|_| tab.tell_after(0, Event::JournalChanged));
-    assert!(world.clock.run(MINUTE, || !tab.is_running()));
+    assert!(world.clock.run(MINUTE_MS, || !tab.is_running()));
     world.force(&[]);
     tab.reload().reaches(Code::RefundedOnChain);
 }
