@@ -83,14 +83,6 @@ fn assert_reached<T: Copy + std::fmt::Debug>(all: &[T], is_reached: impl Fn(T) -
 }
 
 #[test]
-fn a_token_that_expires_while_its_claim_is_written_is_not_shown_as_refused() {
-    for seed in [28_897, 44_240, 132_342] {
-        let world = play(seed, false, merchant::run);
-        assert!(world.reached.take().sends > 0);
-    }
-}
-
-#[test]
 fn a_seed_always_gives_the_same_run() {
     let fingerprint = |seed| {
         let world = play(seed, false, merchant::run);

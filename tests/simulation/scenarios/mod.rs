@@ -14,7 +14,12 @@ use crate::{
 use std::rc::Rc;
 use usdc_refund::{
     flow::{Action, Event},
-    refund::{json::Json, notice::Code, status::MoneyMoved, text},
+    refund::{
+        json::Json,
+        notice::Code,
+        status::{MoneyMoved, Status},
+        text,
+    },
 };
 
 const BARE: Integration = Integration {

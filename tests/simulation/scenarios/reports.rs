@@ -144,3 +144,17 @@ fn a_resumed_id_is_no_longer_unknown_once_another_tab_stores_it() {
     tab.press(Action::ConfirmNothingPending);
     follower.reaches(Code::FollowOnly);
 }
+
+#[test]
+fn a_token_that_expires_while_its_claim_is_written_is_not_shown_as_refused() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    let expiry_ms = 15 * MINUTE_MS;
+    world.wait(expiry_ms - 800);
+    world.force(&[StoreSlow]);
+    tab.press(Action::Send);
+    let has_moved_on = || tab.state().status != Status::Review;
+    assert!(world.clock.run(MINUTE_MS, has_moved_on));
+    assert_eq!(tab.state().status, Status::Signing);
+    assert!(world.clock.now() > expiry_ms + 1_000, "the write ended before the expiry was seen");
+}
