@@ -3,7 +3,7 @@
 use crate::host::Host;
 use std::{cell::Cell, rc::Rc};
 
-const SLICE_MS: u64 = 20;
+const SLICE_MS: u64 = 10;
 /// Reading the clock costs more than a small step does.
 const STEPS_PER_LOOK: u32 = 64;
 

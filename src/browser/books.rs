@@ -2,7 +2,10 @@
 //!
 //! Long lists cross as JSON text, a slice at a time, which is several times faster than by value.
 
-use super::{store, value, web::Web};
+use super::{
+    store, value,
+    web::{self, Web},
+};
 use crate::{
     audit::{
         Audit,
@@ -14,7 +17,7 @@ use crate::{
     host::{Host, Reply, Task},
     refund::{json::Json, merchants::Merchants, text},
 };
-use js_sys::{Array, Date, Function, JSON, Promise};
+use js_sys::{Array, Date, Function, JSON, JsString, Promise};
 use serde::Serialize;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
@@ -22,18 +25,20 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::MessageChannel;
 
 const SLICE: usize = 250;
+const TEXT_SLICE: u32 = 1 << 16;
 /// About what an audit needs for its rows, their transfers and their results.
 const MEMORY_PER_FILE_BYTE: usize = 16;
 /// Enough for some 10,000 records.
 const HISTORY_ROOM: usize = 16 << 20;
 const MAX_ROOM: usize = 512 << 20;
 
-/// [`Web`], but a pause of no length is a message: a background tab slows timers to one a second.
+/// [`Web`] for long work. Answers cross as text, and a pause of no length is a message, since a
+/// background tab slows timers to one a second.
 struct Unthrottled;
 
 impl Host for Unthrottled {
     fn post(&self, url: &str, body: &Json) -> Task<Option<Reply>> {
-        Web.post(url, body)
+        web::post(url, body, |text| serde_json::from_str(text).ok())
     }
 
     fn sleep(&self, ms: u64) -> Task<()> {
@@ -58,6 +63,10 @@ impl Host for Unthrottled {
     }
 }
 
+fn new_pace() -> Pace {
+    Pace::new(Rc::new(Unthrottled))
+}
+
 fn reader(options: &Json) -> Result<Reader, JsValue> {
     Reader::from_options(Rc::new(Unthrottled), options).ok_or_else(|| "unknown network".into())
 }
@@ -70,9 +79,23 @@ fn import(value: &JsValue) -> Option<Json> {
     serde_json::from_str(&JSON::stringify(value).ok()?.as_string()?).ok()
 }
 
+async fn import_text(text: JsString) -> String {
+    let pace = new_pace();
+    let (mut imported, mut start) = (String::with_capacity(text.length() as usize), 0);
+    while start < text.length() {
+        let end = start + TEXT_SLICE;
+        let is_inside_a_letter = (0xdc00..0xe000).contains(&(text.char_code_at(end) as u32));
+        let end = end + u32::from(is_inside_a_letter);
+        imported += &String::from(text.slice(start, end));
+        start = end;
+        pace.breathe().await;
+    }
+    imported
+}
+
 /// Exports `whole`, with `items` as its field `key`.
 async fn export_with<T: Serialize>(whole: &impl Serialize, key: &str, items: Vec<T>) -> JsValue {
-    let (pace, slices) = (Pace::new(Rc::new(Unthrottled)), Array::new());
+    let (pace, slices) = (new_pace(), Array::new());
     let mut items = items.into_iter();
     while items.len() > 0 {
         slices.push(&export(&items.by_ref().take(SLICE).collect::<Vec<T>>()));
@@ -93,7 +116,7 @@ async fn listed(history: &History, pace: &Pace) -> JsValue {
 #[wasm_bindgen]
 pub async fn history(options: JsValue, on_stored: Function) -> Result<JsValue, JsValue> {
     let mut history = History::new(reader(&value::read_data(&options))?);
-    let pace = Pace::new(Rc::new(Unthrottled));
+    let pace = new_pace();
     make_room(HISTORY_ROOM);
     store::read_all(SLICE, |slice| {
         // One record that is not plain data must not hide its neighbours.
@@ -129,12 +152,13 @@ fn local_offset(as_if_utc: i64) -> i64 {
 #[wasm_bindgen]
 pub async fn audit(
     options: JsValue,
-    file: String,
+    file: JsString,
     on_progress: Function,
     stop: Promise,
 ) -> Result<JsValue, JsValue> {
     let options = value::read_data(&options);
-    make_room(file.len().saturating_mul(MEMORY_PER_FILE_BYTE).min(MAX_ROOM));
+    make_room((file.length() as usize).saturating_mul(MEMORY_PER_FILE_BYTE).min(MAX_ROOM));
+    let file = import_text(file).await;
     let is_local = options.get("timeZone").text() == "local";
     let audit = Audit {
         reader: reader(&options)?,
@@ -156,7 +180,7 @@ pub async fn audit(
 }
 
 async fn csv(columns: &[sheet::Column], rows: Array) -> Array {
-    let pace = Pace::new(Rc::new(Unthrottled));
+    let pace = new_pace();
     // The mark tells Excel that this is UTF-8.
     let parts = Array::of2(&"\u{feff}".into(), &sheet::write(columns, &[], true).into());
     for start in (0..rows.length()).step_by(SLICE) {

@@ -8,7 +8,6 @@ use crate::{
 use gloo_net::http::Request;
 use gloo_timers::future::TimeoutFuture;
 use js_sys::{Date, JSON, Math};
-use wasm_bindgen::JsValue;
 use web_sys::AbortController;
 
 pub struct Web;
@@ -35,18 +34,25 @@ fn request(url: &str, body: &Json, abort: &AbortController) -> Option<Request> {
     web_sys::Request::new_with_str_and_init(url, init).ok().map(Request::from)
 }
 
+pub fn post(
+    url: &str,
+    body: &Json,
+    parse: impl Fn(&str) -> Option<Json> + 'static,
+) -> Task<Option<Reply>> {
+    let abort = AbortController::new().ok().map(AbortOnDrop);
+    let request = abort.as_ref().and_then(|abort| request(url, body, &abort.0));
+    Box::pin(async move {
+        let _abort = abort;
+        let response = request?.send().await.ok()?;
+        let text = response.text().await.ok()?;
+        let cause = if text.is_empty() { Code::EmptyAnswer } else { Code::NotJson };
+        Some(Reply { status: response.status(), body: parse(&text).ok_or(cause) })
+    })
+}
+
 impl Host for Web {
     fn post(&self, url: &str, body: &Json) -> Task<Option<Reply>> {
-        let abort = AbortController::new().ok().map(AbortOnDrop);
-        let request = abort.as_ref().and_then(|abort| request(url, body, &abort.0));
-        Box::pin(async move {
-            let _abort = abort;
-            let response = request?.send().await.ok()?;
-            let text = response.text().await.ok()?;
-            let cause = if text.is_empty() { Code::EmptyAnswer } else { Code::NotJson };
-            let body = JSON::parse(&text).map(|body: JsValue| value::read_data(&body));
-            Some(Reply { status: response.status(), body: body.map_err(|_| cause) })
-        })
+        post(url, body, |text| JSON::parse(text).ok().map(|body| value::read_data(&body)))
     }
 
     fn sleep(&self, ms: u64) -> Task<()> {

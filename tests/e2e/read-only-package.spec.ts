@@ -36,6 +36,11 @@ test('watchRefund, listRefunds and auditRefunds, each loaded on first use', asyn
       ({ rows }) => [rows[0].verdict, rows[0].secondsToRefund],
       (error) => [error.code, error instanceof AuditFileError && error.problems[0].code])`)
   expect(await audit('')).toEqual(['refunded', 0])
+  // A long file is copied in slices. With or without the space, one would end inside a letter.
+  for (const space of ['', ' ']) {
+    const file = space + JSON.stringify([{ reference: '🧾'.repeat(100_000), ...owed }])
+    expect(await audit(`file: '${file}'`)).toEqual(['refunded', 0])
+  }
   expect(await audit('signal: AbortSignal.abort()')).toEqual(['could_not_check', null])
   expect(await audit("file: 'a,b'")).toEqual(['invalid_file', 'bad_header'])
   expect(await audit("timezone: 'local'")).toEqual(['invalid_option', false])

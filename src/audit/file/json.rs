@@ -2,7 +2,7 @@
 
 use super::{FileProblem, FileProblemCode, Table, columns::Columns};
 use crate::books::Pace;
-use serde_json::value::RawValue;
+use serde_json::{StreamDeserializer, de::StrRead, value::RawValue};
 use std::collections::BTreeMap;
 
 /// Values stay as written, so that no amount passes through a float.
@@ -14,21 +14,43 @@ pub fn is_json(start: &str) -> bool {
     start.starts_with('{') || start.strip_prefix('[').is_some_and(opens_list)
 }
 
-fn items(file: &str) -> serde_json::Result<Vec<&RawValue>> {
-    if file.trim_start().starts_with('[') {
-        return serde_json::from_str(file);
+fn values(text: &str) -> StreamDeserializer<'_, StrRead<'_>, &RawValue> {
+    serde_json::Deserializer::from_str(text).into_iter()
+}
+
+/// Takes a list apart an item at a time, since a long one would hold up the page. `None` if it is
+/// empty or not valid.
+async fn split_list<'a>(list: &'a str, pace: &Pace) -> Option<Vec<&'a RawValue>> {
+    let (mut items, mut rest) = (Vec::new(), list.trim().strip_prefix('[')?);
+    loop {
+        let mut stream = values(rest);
+        items.push(stream.next()?.ok()?);
+        match rest[stream.byte_offset()..].trim_start() {
+            "]" => return Some(items),
+            more => rest = more.strip_prefix(',')?,
+        }
+        pace.step().await;
     }
-    let values = serde_json::Deserializer::from_str(file).into_iter::<&RawValue>();
-    let values = values.collect::<Result<Vec<_>, _>>()?;
-    if let [only] = values[..] {
+}
+
+async fn items<'a>(file: &'a str, pace: &Pace) -> serde_json::Result<Vec<&'a RawValue>> {
+    let mut list = file;
+    if file.trim_start().starts_with('{') {
+        let mut lines = Vec::new();
+        for line in values(file) {
+            lines.push(line?);
+            pace.step().await;
+        }
+        let [only] = lines[..] else { return Ok(lines) };
+        pace.breathe().await;
         let object: Object = serde_json::from_str(only.get())?;
         let lists: Vec<_> = object.values().filter(|value| value.get().starts_with('[')).collect();
         let is_a_refund = Columns::find(object.keys().map(String::as_str)).missing().is_empty();
-        if let ([list], false) = (&lists[..], is_a_refund) {
-            return serde_json::from_str(list.get());
-        }
+        let ([inner], false) = (&lists[..], is_a_refund) else { return Ok(lines) };
+        list = inner.get();
     }
-    Ok(values)
+    // The parser says what is wrong, and where.
+    split_list(list, pace).await.map_or_else(|| serde_json::from_str(list), Ok)
 }
 
 fn cell(value: &RawValue) -> String {
@@ -40,7 +62,7 @@ fn cell(value: &RawValue) -> String {
 }
 
 pub async fn read(file: &str, pace: &Pace) -> Result<Table, FileProblem> {
-    let items = items(file).map_err(|error| {
+    let items = items(file, pace).await.map_err(|error| {
         FileProblem::of_file(FileProblemCode::BadJson, format!("The JSON is not valid: {error}."))
     })?;
     let mut table = Table { implies_decimal_point: true, ..Table::default() };

@@ -126,14 +126,11 @@ async fn read_table(file: &str, pace: &Pace) -> Result<Table, FileProblem> {
 /// Gives the first few problems, if there is any.
 pub async fn read(file: &str, rules: &TimeRules, pace: &Pace) -> Result<List, Vec<FileProblem>> {
     let table = read_table(file, pace).await.map_err(|problem| vec![problem])?;
-    let mut reader = RowReader {
-        decimal_mark: amount::decimal_mark(
-            table.column(Field::Amount),
-            table.implies_decimal_point,
-        ),
-        times: time::TimeReader::new(rules, table.column(Field::OwedAt)),
-        last_merchant: None,
-    };
+    let decimal_mark =
+        amount::decimal_mark(table.column(Field::Amount), table.implies_decimal_point);
+    pace.breathe().await;
+    let times = time::TimeReader::new(rules, table.column(Field::OwedAt));
+    let mut reader = RowReader { decimal_mark, times, last_merchant: None };
     let (mut rows, mut problems) = (Vec::with_capacity(table.rows.len()), Vec::new());
     for cells in table.rows {
         match reader.read(&cells) {
