@@ -75,7 +75,8 @@ fn every_layout_gives_the_same_refund() {
         ),
         (2, clean.replace("amount", "amount_units").replace("12.50", "12500000")),
         (2, clean.replace("owed_at", "Owed at (UTC)").replace(time, "2026-11-01 00:00:10")),
-        (1, format!("[{object}]")),
+        (2, clean.replace("owed_at", "Date,Time (UTC)").replace(time, "2026-11-01,00:00:10")),
+        (1, format!(" [\r\n{object} ]\n")),
         (1, format!("\u{feff}{{\"shop\":\"x\",\"refunds\":[\n{object}\n]}}")),
         (1, format!("{object}\n")),
     ];
@@ -243,6 +244,11 @@ fn day_and_month_are_never_guessed() {
     assert_eq!(first(&["11/01/2026"], Some(DateOrder::MonthFirst)), Ok(T0));
     assert_eq!(first(&["01/11/2026"], Some(DateOrder::DayFirst)), Ok(T0));
     assert_eq!(first(&["01.11.2026"], None), Ok(T0));
+    assert_eq!(first(&["11.01.2026", "11.14.2026"], None), Ok(T0));
+    assert_eq!(first(&["11.01.2026"], Some(DateOrder::MonthFirst)), Ok(T0));
+    assert_eq!(first(&["01.11.2026", "11/14/2026"], None), Ok(T0));
+    assert_eq!(first(&["01/11/2026", "14.11.2026"], None), Err(Code::AmbiguousDate));
+    assert_eq!(first(&["01.11.2026", "14.11.2026", "11.14.2026"], None), Err(Code::AmbiguousDate));
 }
 
 #[test]
@@ -268,6 +274,11 @@ fn a_file_that_would_be_misread_is_refused_by_name() {
         (format!("{HEADER}\n{}", row.replace(P, M)), Code::BadAddress, "merchant too"),
         (format!("{HEADER}\n\u{fffd}{row}"), Code::NotText, "Row 2"),
         ("[{\"a\":1},\n{]".into(), Code::BadJson, "line 2"),
+        ("[{\"a\":1} {}]".into(), Code::BadJson, "line 1 column 10"),
+        ("[{\"a\":1},]".into(), Code::BadJson, "trailing comma"),
+        ("[{\"a\":1}".into(), Code::BadJson, "EOF"),
+        ("[{\"a\":1}] x".into(), Code::BadJson, "trailing characters"),
+        ("[ ]".into(), Code::Empty, "no refunds"),
         ("[[1]]".into(), Code::BadRow, "not an object"),
         (format!("{HEADER}\n{}", "a,b\n".repeat(file::MAX_ROWS + 1)), Code::TooLarge, "250,000"),
     ];

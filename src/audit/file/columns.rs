@@ -96,7 +96,7 @@ impl Columns {
             let name =
                 suffixes.iter().find_map(|end| written.strip_suffix(end)).unwrap_or(&written);
             date = date.or((name == "date").then_some(index));
-            time = time.or((name == "time").then_some(index));
+            time = time.or((name == "time").then_some((index, written.ends_with("utc"))));
             for field in FIELDS {
                 let Some(rank) = field.names().split(' ').position(|known| known == name) else {
                     continue;
@@ -113,7 +113,12 @@ impl Columns {
                 }
             }
         }
-        columns.time_of_day = time.filter(|_| date.is_some() && date == columns.index(OwedAt));
+        if let Some((index, is_utc)) =
+            time.filter(|_| date.is_some() && date == columns.index(OwedAt))
+        {
+            columns.time_of_day = Some(index);
+            columns.time_is_utc |= is_utc;
+        }
         columns.repeated = FIELDS.into_iter().find(|field| ties[*field as usize]);
         columns
     }

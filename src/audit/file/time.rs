@@ -6,6 +6,7 @@ use super::{
 };
 use crate::refund::text;
 use jiff::{
+    Timestamp,
     civil::{Date, Time},
     fmt::strtime::BrokenDownTime,
     tz::Offset,
@@ -55,6 +56,8 @@ pub struct Moment {
     /// Unix seconds.
     pub time: u64,
     pub precision: Precision,
+    /// As it was written, which `time` no longer shows in another zone.
+    pub date_alone: Option<Date>,
 }
 
 pub struct TimeRules {
@@ -66,21 +69,22 @@ pub struct TimeRules {
 
 pub struct TimeReader<'a> {
     rules: &'a TimeRules,
-    order: Option<DateOrder>,
+    /// The orders that the column shows, without dots and with. One says nothing of the other.
+    shown: [Vec<DateOrder>; 2],
 }
 
 /// The first two numbers of `03/11/2026` or `03-11-26`, and what parts them.
 fn leading_pair(cell: &str) -> Option<(u64, u64, char)> {
-    let (first, rest) = cell.split_once(['/', '-', '.'])?;
-    let separator = cell[first.len()..].chars().next()?;
-    let (second, _) = rest.split_once(separator)?;
-    (first.len() <= 2).then_some((text::decimal(first)?, text::decimal(second.trim())?, separator))
+    let end = cell.bytes().take(3).position(|byte| matches!(byte, b'/' | b'-' | b'.'))?;
+    let separator = char::from(cell.as_bytes()[end]);
+    let (second, _) = cell[end + 1..].split_once(separator)?;
+    Some((text::decimal(&cell[..end])?, text::decimal(second.trim())?, separator))
 }
 
-fn order_shown(cell: &str) -> Option<DateOrder> {
-    match leading_pair(cell)? {
-        (13.., ..) | (_, ..=12, '.') => Some(DateOrder::DayFirst),
-        (_, 13.., _) => Some(DateOrder::MonthFirst),
+fn order_shown(first: u64, second: u64) -> Option<DateOrder> {
+    match (first, second) {
+        (13.., _) => Some(DateOrder::DayFirst),
+        (_, 13..) => Some(DateOrder::MonthFirst),
         _ => None,
     }
 }
@@ -131,11 +135,22 @@ fn read_number(cell: &str) -> Option<(i64, Precision)> {
 
 impl<'a> TimeReader<'a> {
     pub fn new<'b>(rules: &'a TimeRules, column: impl Iterator<Item = &'b str>) -> Self {
-        // Dots always mean day first, and so say nothing about a row with slashes.
-        let undotted = column.filter(|cell| leading_pair(cell).is_some_and(|pair| pair.2 != '.'));
-        let mut shown = undotted.filter_map(order_shown);
-        let order = shown.next().filter(|first| shown.all(|other| other == *first));
-        Self { rules, order: order.or(rules.date_order) }
+        let mut shown: [Vec<DateOrder>; 2] = Default::default();
+        for (first, second, separator) in column.filter_map(leading_pair) {
+            let orders = &mut shown[usize::from(separator == '.')];
+            orders.extend(order_shown(first, second).filter(|order| !orders.contains(order)));
+        }
+        Self { rules, shown }
+    }
+
+    fn column_order(&self, separator: char) -> Option<DateOrder> {
+        let is_dotted = separator == '.';
+        match self.shown[usize::from(is_dotted)][..] {
+            [only] => Some(only),
+            // Where dates have dots, the day comes first.
+            [] if is_dotted => self.rules.date_order.or(Some(DateOrder::DayFirst)),
+            _ => self.rules.date_order,
+        }
     }
 
     pub fn read(&self, cell: &str, is_utc: bool) -> Result<Moment, Fault> {
@@ -143,6 +158,9 @@ impl<'a> TimeReader<'a> {
             Some(number) => number,
             None => self.read_text(&cell.replace(['\u{a0}', '\u{202f}'], " "))?,
         };
+        let date_alone =
+            (Timestamp::from_second(time).ok().filter(|_| precision == Precision::Day))
+                .map(|midnight| Offset::UTC.to_datetime(midnight).date());
         if is_utc && precision == Precision::NoZone {
             precision = Precision::Exact;
         } else if !is_utc && precision != Precision::Exact {
@@ -151,7 +169,7 @@ impl<'a> TimeReader<'a> {
         if !PLAUSIBLE.contains(&time) {
             return Err((BadDate, "is before Base existed, or far in the future."));
         }
-        Ok(Moment { time: time as u64, precision })
+        Ok(Moment { time: time as u64, precision, date_alone })
     }
 
     fn read_text(&self, cell: &str) -> Result<(i64, Precision), Fault> {
@@ -176,15 +194,16 @@ impl<'a> TimeReader<'a> {
     fn read_date<'b>(&self, cell: &'b str) -> Result<(Date, &'b str), Fault> {
         let parsed = if let Some((first, second, separator)) = leading_pair(cell) {
             let either = (first == second).then_some(DateOrder::DayFirst);
-            let (a, b) = match order_shown(cell).or(self.order).or(either) {
-                Some(DateOrder::DayFirst) => ("%d", "%m"),
-                Some(DateOrder::MonthFirst) => ("%m", "%d"),
-                None => {
-                    let cause =
-                        "could have the day or the month first, and no other row shows which.";
-                    return Err((AmbiguousDate, cause));
-                }
-            };
+            let (a, b) =
+                match order_shown(first, second).or(self.column_order(separator)).or(either) {
+                    Some(DateOrder::DayFirst) => ("%d", "%m"),
+                    Some(DateOrder::MonthFirst) => ("%m", "%d"),
+                    None => {
+                        let cause =
+                            "could have the day or the month first, and no other row shows which.";
+                        return Err((AmbiguousDate, cause));
+                    }
+                };
             parse_start(&[&format!("{a}{separator} {b}{separator} %Y")], cell)
         } else if cell.bytes().take(4).all(|byte| byte.is_ascii_digit()) {
             parse_start(&YEAR_FIRST, cell)
