@@ -6,7 +6,7 @@ export const loadBooks = /* @__PURE__ */ wasmLoader(init, () => import('#wasm/bo
 
 export const csvFile = (parts: string[]) => new Blob(parts, { type: 'text/csv;charset=utf-8' })
 
-/** Calls back in a task of its own, so that what a caller throws is reported and stops nothing. */
+/** Calls back in a microtask of its own, so that what a caller throws is reported and stops nothing. */
 export function detached<Value>(callback?: (value: Value) => void): (value: Value) => void {
   return (value) => queueMicrotask(() => callback?.(value))
 }

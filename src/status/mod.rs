@@ -207,10 +207,6 @@ impl Watch {
         self.state.other_log_indexes.clear();
     }
 
-    fn is_allowed(&self, transfer: &Transfer) -> bool {
-        self.merchants.allow(&transfer.from)
-    }
-
     fn chosen<'a>(&self, transfers: &'a [Transfer]) -> Option<&'a Transfer> {
         match (self.followed, self.log_index, transfers) {
             (Some(followed), ..) => transfers.iter().find(|found| found.is_same(&followed)),
@@ -225,10 +221,13 @@ impl Watch {
             _ if receipt.reverted => self.show(TransferStatus::Reverted),
             None => {
                 self.show(TransferStatus::NoTransfer);
-                let allowed = receipt.transfers.iter().filter(|other| self.is_allowed(other));
+                let allowed =
+                    receipt.transfers.iter().filter(|other| self.merchants.allow(&other.from));
                 self.state.other_log_indexes = allowed.map(|other| other.log_index).collect();
             }
-            Some(transfer) if !self.is_allowed(transfer) => self.show(TransferStatus::OtherSender),
+            Some(transfer) if !self.merchants.allow(&transfer.from) => {
+                self.show(TransferStatus::OtherSender)
+            }
             Some(transfer) => {
                 self.show(step);
                 self.followed = Some(*transfer);

@@ -4,9 +4,18 @@ import type { RefundRecord } from '../../src/js/generated/read-only.ts'
 import type { Status } from '../../src/js/generated/types.ts'
 import { listRefunds, type RefundHistory } from '../../src/js/history.ts'
 import type { NetworkOptions } from '../../src/js/options.ts'
-import { badge, type Column, pagedTable, showFrame, small, type Tone } from './parts/books.ts'
+import {
+  badge,
+  type Column,
+  PAYER_COLUMN,
+  pagedTable,
+  referenceLabel,
+  showFrame,
+  small,
+  type Tone,
+} from './parts/books.ts'
 import { button, download, el, field, fill, outsideLink, select } from './parts/dom.ts'
-import { count, localTime, messageOf, nodeProblem, shortened, usdc } from './parts/words.ts'
+import { count, localTime, messageOf, nodeProblem, usdc } from './parts/words.ts'
 
 /** Every status that a stored refund can have. */
 const STATUSES = {
@@ -42,12 +51,9 @@ function links(refund: RefundRecord, explorerUrl: string) {
 const columns = (explorerUrl: string): Column<RefundRecord>[] => [
   {
     name: 'Refund',
-    cell: ({ reference, startedAt }) => [
-      el('bdi', { class: 'name' }, reference || 'No reference'),
-      small(localTime(startedAt)),
-    ],
+    cell: ({ reference, startedAt }) => [referenceLabel(reference), small(localTime(startedAt))],
   },
-  { name: 'To', cell: ({ payer }) => [el('code', { title: payer }, shortened(payer))] },
+  PAYER_COLUMN,
   { name: 'Amount', isNumber: true, cell: ({ amount }) => [usdc(amount)] },
   {
     name: 'Status',
@@ -74,7 +80,7 @@ function remarks({ problem, unreadable, onOtherNetworks, refunds }: RefundHistor
   ].filter((remark) => typeof remark === 'string')
 }
 
-function browser(first: RefundHistory) {
+function searchableList(first: RefundHistory) {
   let history = first
   let matching: RefundRecord[] = []
   const table = pagedTable('Refunds', columns(history.explorerUrl))
@@ -126,7 +132,7 @@ export async function show(container: HTMLElement, settings: NetworkOptions) {
 }
 
 async function load(settings: NetworkOptions, notices: HTMLElement, content: HTMLElement) {
-  let list: ReturnType<typeof browser> | undefined
+  let list: ReturnType<typeof searchableList> | undefined
   function present(history: RefundHistory, state: string) {
     content.dataset.state = state
     if (history.refunds.length === 0) {
@@ -136,7 +142,7 @@ async function load(settings: NetworkOptions, notices: HTMLElement, content: HTM
         el('div', { class: 'panel empty' }, el('h3', {}, 'No refunds yet'), hint),
       )
     }
-    list ??= browser(history)
+    list ??= searchableList(history)
     list.update(history)
     if (!list.element.isConnected) fill(content, list.element)
   }

@@ -2,7 +2,7 @@
 import baseStyles from './base.css'
 import bookStyles from './books.css'
 import { addStyles, button, type Child, el, fill, setText } from './dom.ts'
-import { count } from './words.ts'
+import { count, shortened } from './words.ts'
 
 export type Tone = 'good' | 'warn' | 'bad' | 'quiet'
 
@@ -22,6 +22,14 @@ export const badge = ([label, tone]: readonly [string, Tone]) =>
 export const small = (...children: Child[]) => el('span', { class: 'small' }, ...children)
 
 export type Column<Item> = { name: string; isNumber?: boolean; cell: (item: Item) => Child[] }
+
+export const referenceLabel = (reference: string) =>
+  el('bdi', { class: 'name' }, reference || 'No reference')
+
+export const PAYER_COLUMN: Column<{ payer: string }> = {
+  name: 'To',
+  cell: ({ payer }) => [el('code', { title: payer }, shortened(payer))],
+}
 
 /** Shows a long list a few rows at a time, so that its length costs nothing. */
 export function pagedTable<Item>(caption: string, columns: Column<Item>[]) {

@@ -29,8 +29,8 @@ export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text
 }
 
-export function button(label: string, click: () => void, kind = ''): HTMLButtonElement {
-  return el('button', { type: 'button', class: `action ${kind}`, click }, label)
+export function button(label: string, click: () => void): HTMLButtonElement {
+  return el('button', { type: 'button', class: 'action', click }, label)
 }
 
 export function outsideLink(href: string, ...children: Child[]): HTMLAnchorElement {
