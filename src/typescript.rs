@@ -32,7 +32,7 @@ fn shared_types_match() {
 #[cfg(all(feature = "status", feature = "books"))]
 fn read_only_types_match() {
     use crate::{
-        audit::{self, file, report},
+        audit::{file, report},
         chain::problem::NodeProblem,
         history, status,
     };
@@ -47,8 +47,8 @@ fn read_only_types_match() {
         declare::<file::DateOrder>(),
         declare::<file::FileProblemCode>(),
         declare::<file::FileProblem>(),
-        declare::<audit::AuditPhase>(),
-        declare::<audit::AuditProgress>(),
+        declare::<report::AuditPhase>(),
+        declare::<report::AuditProgress>(),
         declare::<report::Verdict>(),
         declare::<report::NoteCode>(),
         declare::<report::AuditNote>(),

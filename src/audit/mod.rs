@@ -2,21 +2,22 @@
 
 mod evidence;
 pub mod file;
+mod gather;
 mod matching;
+mod pairs;
 pub mod report;
 mod verdict;
-
-pub use evidence::{AuditPhase, AuditProgress};
 
 use crate::{
     books::{Pace, Reader},
     host::Task,
     refund::merchants::Merchants,
 };
-use evidence::{Evidence, Gatherer};
+use evidence::{Evidence, Search};
 use file::{FileProblem, Precision, TimeRules};
 use futures_lite::future;
-use report::{AuditFindings, AuditSummary, ScannedPeriod};
+use gather::Gatherer;
+use report::{AuditFindings, AuditPhase, AuditProgress, AuditSummary, ScannedPeriod};
 use verdict::Judge;
 
 pub struct Audit {
@@ -34,7 +35,7 @@ impl Audit {
         on_progress(AuditPhase::Reading.into());
         let list = file::read(file, &self.time_rules, pace).await?;
 
-        let mut evidence = Evidence::default();
+        let mut evidence = Evidence::for_rows(list.rows.len());
         let mut gatherer = Gatherer { reader, pace, on_progress, evidence: &mut evidence };
         let stopped = async {
             stop.await;
@@ -45,7 +46,9 @@ impl Audit {
         on_progress(AuditPhase::Matching.into());
         let judge = Judge { evidence: &evidence, merchants, now: reader.host.now_ms() / 1000 };
         let rows = judge.judge(&list.rows, pace).await;
-        let oldest = evidence.reach.values().min_by_key(|reach| reach.block);
+        pace.breathe().await;
+        let oldest =
+            evidence.reach[Search::First as usize].values().min_by_key(|reach| reach.block);
         let without_zone = list.rows.iter().filter(|row| row.since.precision == Precision::NoZone);
         Ok(AuditFindings {
             summary: AuditSummary::of(&rows),

@@ -1,4 +1,4 @@
-//! The audit's result, as callers see it.
+//! The audit's progress and result, as callers see it.
 
 use super::matching::time_of;
 use crate::{
@@ -7,6 +7,33 @@ use crate::{
     refund::{amount::Amount, erc20::Transfer, json::Json, text},
 };
 use serde::Serialize;
+
+crate::named_enum! {
+    AuditPhase {
+        Reading = "reading",
+        Scanning = "scanning",
+        Hashes = "hashes",
+        Rescanning = "rescanning",
+        Matching = "matching",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct AuditProgress {
+    pub phase: AuditPhase,
+    /// How much of this phase is done, from 0 to 1.
+    pub fraction: f64,
+    /// An estimate for this phase, once there is a pace to go by.
+    pub seconds_left: Option<u32>,
+}
+
+impl From<AuditPhase> for AuditProgress {
+    fn from(phase: AuditPhase) -> Self {
+        Self { phase, fraction: 0.0, seconds_left: None }
+    }
+}
 
 crate::named_enum! {
     Verdict {
@@ -21,6 +48,7 @@ crate::named_enum! {
 crate::named_enum! {
     NoteCode {
         NotScanned = "not_scanned",
+        SearchedOnce = "searched_once",
         HashUnread = "hash_unread",
         HashPending = "hash_pending",
         OtherSender = "other_sender",
@@ -81,6 +109,8 @@ pub struct AuditRow {
     pub amount: String,
     #[cfg_attr(test, ts(type = "number"))]
     pub owed_at: u64,
+    /// As in "2026-11-03", where the file gave a date alone. `owedAt` is then its first second.
+    pub owed_on: Option<String>,
     /// False where the file gave a date alone.
     pub has_time_of_day: bool,
     pub verdict: Verdict,
@@ -231,10 +261,9 @@ pub const COLUMNS: &[Column] = &[
     ("payer", |row| sheet::text(row.get("payer"))),
     ("amount", |row| sheet::text(row.get("amount"))),
     ("paid", |row| sheet::text(row.get("paid"))),
-    ("owed_at", |row| {
-        let time = sheet::time(row.get("owedAt"));
-        // Without its zone, midnight is read back as a date alone.
-        if row.get("hasTimeOfDay").is_true() { time } else { time.replace('Z', "") }
+    ("owed_at", |row| match row.get("owedOn").text() {
+        "" => sheet::time(row.get("owedAt")),
+        date => date.into(),
     }),
     ("refunded_at", |row| sheet::time(row.get("transfers").at(0).get("time"))),
     ("seconds_to_refund", |row| sheet::number(row.get("secondsToRefund"))),

@@ -1,9 +1,10 @@
-//! Gives each row its verdict. "Missing" needs a complete search and no reason for doubt.
+//! Gives each row its verdict. "Missing" needs two complete searches and no reason for doubt.
 
 use super::{
-    evidence::{Evidence, Lookup, Pair},
+    evidence::{Evidence, Lookup, Search},
     file::{Owed, Precision},
     matching::{AT_ONCE_SECONDS, Matching, time_of},
+    pairs::{by_pair, in_order},
     report::{AuditNote, AuditRow, AuditTransfer, NoteCode, Verdict},
 };
 use crate::{
@@ -12,64 +13,11 @@ use crate::{
         amount::Amount, erc20::Transfer, merchants::Merchants, receipt::SETTLE_SECONDS, text,
     },
 };
-use alloy_primitives::{Address, B256};
-use std::collections::{BTreeSet, HashMap};
+use alloy_primitives::Address;
+use std::collections::HashMap;
 
 /// A head this far behind the clock comes from nodes that have stopped following the chain.
 const STALE_SECONDS: u64 = 3600;
-
-/// For each merchant and payer, the places of their rows in the list.
-async fn by_pair(rows: &[Owed], pace: &Pace) -> HashMap<Pair, Vec<usize>> {
-    let mut pairs: HashMap<Pair, Vec<usize>> = HashMap::with_capacity(rows.len());
-    for (place, row) in rows.iter().enumerate() {
-        pairs.entry((row.merchant, row.payer)).or_default().push(place);
-        pace.step().await;
-    }
-    pairs
-}
-
-/// One pair's rows and transfers, oldest first. `places` is put in the same order.
-fn in_order<'a>(
-    all: &'a [Owed],
-    places: &mut [usize],
-    transfers: Option<&Vec<Transfer>>,
-) -> (Vec<&'a Owed>, Vec<Transfer>) {
-    places.sort_by_key(|place| all[*place].since.time);
-    let mut transfers = transfers.cloned().unwrap_or_default();
-    // A transaction that a reorg moved can turn up in two answers.
-    let identity = |t: &Transfer| (t.id.tx_hash, t.amount, t.id.ordinal);
-    transfers.sort_by_key(identity);
-    transfers.dedup_by_key(|transfer| identity(transfer));
-    transfers.sort_by_key(|transfer| (transfer.block, transfer.log_index));
-    (places.iter().map(|place| &all[*place]).collect(), transfers)
-}
-
-/// The hashes that the scan did not come across. One in a reference is often the payment's, so it
-/// is worth a request only if its row has no refund otherwise.
-pub async fn hashes_to_look_up(all: &[Owed], evidence: &Evidence, pace: &Pace) -> Vec<B256> {
-    let unseen = |row: &Owed| row.hash.filter(|hash| !evidence.seen.contains(hash));
-    let mut hashes = BTreeSet::new();
-    let mut has_references = false;
-    for row in all {
-        match unseen(row) {
-            Some(_) if row.hash_is_from_reference => has_references = true,
-            hash => hashes.extend(hash),
-        }
-        pace.step().await;
-    }
-    let pairs = if has_references { by_pair(all, pace).await } else { HashMap::new() };
-    for (pair, mut places) in pairs {
-        let (rows, transfers) = in_order(all, &mut places, evidence.transfers.get(&pair));
-        let matching = Matching::new(&rows, &transfers);
-        for (row, covers) in rows.iter().zip(&matching.covers) {
-            if !covers.iter().any(|cover| transfers[*cover].amount == row.amount) {
-                hashes.extend(unseen(row));
-            }
-        }
-        pace.step().await;
-    }
-    hashes.into_iter().collect()
-}
 
 pub struct Judge<'a> {
     pub evidence: &'a Evidence,
@@ -109,12 +57,13 @@ impl Judge<'_> {
                 pace.step().await;
             }
         }
-        results.into_iter().flatten().collect()
+        // Unlike `flatten`, this collects in place.
+        results.into_iter().map_while(|result| result).collect()
     }
 
     fn result(&self, case: &Case, merchant: &str, payer: &str) -> AuditRow {
         let Case { row, covers, .. } = case;
-        let paid = covers.iter().fold(Amount(0), |sum, cover| sum.plus(cover.amount));
+        let paid = case.paid();
         let mut exact = covers.iter().filter(|cover| cover.amount == row.amount);
         let mut notes = Vec::new();
         let verdict = if exact.nth(1).is_some() {
@@ -144,6 +93,7 @@ impl Judge<'_> {
             payer: payer.into(),
             amount: row.amount.decimal(),
             owed_at: row.since.time,
+            owed_on: row.since.date_alone.map(|date| date.to_string()),
             has_time_of_day: row.since.precision != Precision::Day,
             verdict,
             paid: paid.decimal(),
@@ -158,15 +108,14 @@ impl Judge<'_> {
     fn doubt(&self, case: &Case) -> Option<AuditNote> {
         let Case { row, .. } = case;
         let lookup = row.hash.and_then(|hash| self.evidence.lookups.get(&hash));
-        let is_unread =
-            lookup.is_none() && row.hash.is_some_and(|h| !self.evidence.seen.contains(&h));
+        let is_unread = lookup.is_none() && self.evidence.unseen_hash(row).is_some();
         let head_time = self.evidence.head.map_or(0, |head| head.time);
         let other_sender = match lookup {
             Some(Lookup::Mined(transfers)) => (transfers.iter())
                 .find(|t| t.to == row.payer && t.amount == row.amount && t.from != row.merchant),
             _ => None,
         };
-        Some(if !self.evidence.covers(row) {
+        Some(if !self.evidence.covers(Search::First, row) {
             note(NoteCode::NotScanned, "The search ended before it reached this date.")
         } else if is_unread {
             note(NoteCode::HashUnread, "The search ended before this hash was looked up.")
@@ -178,6 +127,9 @@ impl Judge<'_> {
         } else if let Some(transfer) = other_sender {
             let sender = text::checksummed(&transfer.from);
             note(NoteCode::OtherSender, format!("This hash paid the amount, but from {sender}."))
+        } else if case.paid() < row.amount && !self.evidence.covers(Search::Second, row) {
+            let message = "One search did not find it, and the second ended before this date.";
+            note(NoteCode::SearchedOnce, message)
         } else if !case.covers.is_empty() {
             return None;
         } else if !self.merchants.allow(&row.merchant) {
@@ -197,7 +149,7 @@ impl Judge<'_> {
         if covers.len() > 1 {
             notes.push(note(NoteCode::InParts, format!("Paid in {} parts.", covers.len())));
         }
-        if !self.evidence.covers(row) {
+        if !self.evidence.covers(Search::First, row) {
             let message = "The search ended early, so a second payment is not ruled out.";
             notes.push(note(NoteCode::NotScanned, message));
         }
@@ -235,6 +187,10 @@ impl Judge<'_> {
 }
 
 impl Case<'_> {
+    fn paid(&self) -> Amount {
+        self.covers.iter().fold(Amount(0), |sum, cover| sum.plus(cover.amount))
+    }
+
     /// What to look at before paying a row that is missing.
     fn nearest_other_transfer(&self) -> Option<AuditNote> {
         let later = self.transfers.partition_point(|t| time_of(t) < self.row.earliest_start());

@@ -1,7 +1,7 @@
 //! Long reads of the chain: each is tried again for a while, and each transfer gets its time.
 
 use crate::{
-    chain::{Chain, Query, Scan, Scanned, calls},
+    chain::{Chain, Direction, Query, Scan, Scanned, calls},
     host::{self, Host},
     refund::{
         erc20::Transfer,
@@ -89,16 +89,22 @@ impl Reader {
     }
 
     /// As much of a scan as one request covers, with the transfers that are `wanted`. Also gives
-    /// how many there were in all.
+    /// how many there were in all. With no `node`, any is asked.
     pub async fn scan(
         &self,
         scan: &Scan,
+        node: Option<usize>,
         wanted: impl Fn(&Transfer) -> bool,
     ) -> Result<(Scanned, usize), Notice> {
         let mut scanned = self
             .persist(async || {
-                let query = Query { scan: Some(scan.clone()), ..Query::default() };
-                self.chain.ask(query).await?.scanned.unwrap_or(Err(Code::BadAnswer.into()))
+                let query = Query { scan: Some(scan.clone()), node, ..Query::default() };
+                let mut answer = self.chain.ask(query).await?;
+                let scanned = answer.scanned.take().ok_or(Code::BadAnswer)??;
+                // A node without the oldest block has pruned it, so "no logs" means nothing.
+                let is_pruned =
+                    scan.direction == Direction::Backward && scanned.from_time.is_none();
+                if is_pruned { Err(answer.fault(Code::Lagging)) } else { Ok(scanned) }
             })
             .await?;
         let found = scanned.transfers.len();

@@ -175,6 +175,11 @@ impl Chain {
         self.nodes.iter().for_each(|node| node.span.reset());
     }
 
+    /// The node after the one that is asked first, if there are two.
+    pub fn other_node(&self) -> Option<usize> {
+        (self.nodes.len() > 1).then(|| (self.preferred.get() + 1) % self.nodes.len())
+    }
+
     /// Makes a node the first to be asked.
     pub fn prefer(&self, index: usize) {
         let stalled = self.head_age_ms() > STALL_MS;

@@ -106,7 +106,7 @@ impl News {
         let is_wanted =
             |transfer: &Transfer| records.iter().any(|r| r.terms.is_received_in(transfer));
         for _ in 0..RECENT_REQUESTS {
-            let (scanned, _) = reader.scan(&scan, is_wanted).await?;
+            let (scanned, _) = reader.scan(&scan, None, is_wanted).await?;
             self.add(&scanned.transfers, records);
             self.searched_from = Some(scanned.from);
             if scanned.from <= from {
@@ -118,7 +118,7 @@ impl News {
         let (older, newest) = (records.iter().map(|record| record.cursor), scan.to);
         for cursor in older.filter(|cursor| Some(*cursor) < newest).take(OLDER_REFUNDS) {
             scan.from = cursor;
-            self.add(&reader.scan(&scan, is_wanted).await?.0.transfers, records);
+            self.add(&reader.scan(&scan, None, is_wanted).await?.0.transfers, records);
         }
         Ok(())
     }

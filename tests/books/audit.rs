@@ -1,12 +1,18 @@
-use crate::world::{DAY, MERCHANT, NOW, T0, World, block_at, error, payer};
+use crate::world::{DAY, MERCHANT, NOW, T0, World, block_at, error, number, payer};
 use alloy_primitives::{Address, B256};
-use serde_json::json;
-use std::{cell::RefCell, rc::Rc};
+use serde_json::{Value, json};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 use usdc_refund::{
     audit::{
-        Audit, AuditPhase, AuditProgress,
+        Audit,
         file::TimeRules,
-        report::{self, AuditFindings, NoteCode, TimeToRefund, Verdict, Verdict::*},
+        report::{
+            self, AuditFindings, AuditPhase, AuditProgress, NoteCode, TimeToRefund, Verdict,
+            Verdict::*,
+        },
     },
     books::{Reader, sheet},
     host::{Host, Task},
@@ -45,12 +51,33 @@ fn audit(world: &Rc<World>, rows: &[Row]) -> AuditFindings {
     audit_file(world, &csv(rows))
 }
 
+/// The fault is told which node was asked: 0 or 1.
+fn audit_on_two_nodes(
+    world: &Rc<World>,
+    rows: &[Row],
+    fault: impl Fn(usize, &str, &Value) -> Option<Value> + 'static,
+) -> AuditFindings {
+    let urls = ["https://first.invalid", "https://second.invalid"];
+    let shared = Rc::downgrade(world);
+    world.fail(move |method, params| {
+        fault(usize::from(*shared.upgrade().unwrap().url.borrow() == urls[1]), method, params)
+    });
+    let options = json!({ "network": "base", "rpcUrls": urls });
+    let reader = Reader::from_options(world.clone(), &options.into()).unwrap();
+    world.run(Audit { reader, ..auditor(world) }.run(&csv(rows), never())).unwrap()
+}
+
 fn verdicts(findings: &AuditFindings) -> Vec<Verdict> {
     findings.rows.iter().map(|row| row.verdict).collect()
 }
 
 fn notes(findings: &AuditFindings) -> Vec<Vec<NoteCode>> {
     findings.rows.iter().map(|row| row.notes.iter().map(|note| note.code).collect()).collect()
+}
+
+fn export(findings: &AuditFindings) -> String {
+    let rows = Json::from(serde_json::to_value(&findings.rows).unwrap());
+    sheet::write(report::COLUMNS, rows.items(), true)
 }
 
 const T: u64 = NOW - DAY;
@@ -194,7 +221,7 @@ fn doubt_is_never_shown_as_missing() {
 
 #[test]
 fn a_node_that_lacks_old_blocks_leaves_only_old_rows_unchecked() {
-    let is_old = |tag: &serde_json::Value| {
+    let is_old = |tag: &Value| {
         text::hex_number(tag.as_str().unwrap_or("")).is_some_and(|n| n < block_at(T - DAY))
     };
     for says_so in [true, false] {
@@ -232,16 +259,59 @@ fn a_failed_receipt_or_a_dead_node_is_could_not_check() {
 fn a_receipt_that_only_one_node_has_is_found() {
     let world = World::new();
     let [old, older] = [1, 2].map(|to| world.send(T0, payer(to), "5").to_string());
-    let (shared, forgotten) = (Rc::downgrade(&world), [old.clone(), older.clone()]);
-    world.fail(move |_, params| {
-        let node = usize::from(shared.upgrade().unwrap().url.borrow().contains("second"));
+    let rows = [(1, "5", T, &*old), (2, "5", T, &*older)];
+    let forgotten = [old.clone(), older.clone()];
+    let findings = audit_on_two_nodes(&world, &rows, move |node, _, params| {
         (params[0] == forgotten[node]).then(|| json!({ "result": null }))
     });
-    let options = json!({ "network": "base", "rpcUrls": ["https://first.invalid", "https://second.invalid"] });
-    let reader = Reader::from_options(world.clone(), &options.into()).unwrap();
-    let file = csv(&[(1, "5", T, &old), (2, "5", T, &older)]);
-    let findings = world.run(Audit { reader, ..auditor(&world) }.run(&file, never())).unwrap();
     assert_eq!(verdicts(&findings), [Refunded, Refunded]);
+}
+
+#[test]
+fn one_falsely_empty_answer_makes_no_refund_missing_or_short() {
+    let world = World::new();
+    world.send(T + 10, payer(1), "5");
+    world.send(T + 10, payer(2), "2");
+    world.send(NOW - 60, payer(2), "3");
+    let rows = [(1, "5", T, ""), (2, "5", T, ""), (3, "5", T, "")];
+    let empty = || json!({ "result": [] });
+    let is_old = |params: &Value| number(&params[0]["fromBlock"]) <= block_at(T + 10);
+
+    let has_lied = Cell::new(false);
+    world.fail(move |method, params| {
+        let holds_them = method == "eth_getLogs"
+            && is_old(params)
+            && number(&params[0]["toBlock"]) >= block_at(T + 10);
+        (holds_them && !has_lied.replace(true)).then(empty)
+    });
+    assert_eq!(verdicts(&audit(&world, &rows)), [Refunded, Refunded, Missing]);
+
+    // The first node never has the old logs, and the second is busy now and then.
+    let calls = Cell::new(0usize);
+    let findings = audit_on_two_nodes(&world, &rows, move |node, method, params| {
+        calls.set(calls.get() + node);
+        match (node, method) {
+            (0, "eth_getLogs") => is_old(params).then(empty),
+            (1, "eth_getLogs") if calls.get().is_multiple_of(25) => error("over rate limit"),
+            _ => None,
+        }
+    });
+    assert_eq!(verdicts(&findings), [Refunded, Refunded, Missing]);
+}
+
+#[test]
+fn the_second_search_goes_back_only_to_the_oldest_open_row_and_needs_no_second_node() {
+    let logs_asked = |rows: &[Row]| {
+        let world = World::new();
+        world.send(T0 + 10, payer(1), "5");
+        let findings =
+            audit_on_two_nodes(&world, rows, |node, _, _| error("internal").filter(|_| node == 1));
+        assert!(findings.problem.is_none() && findings.summary.could_not_check.count == 0);
+        world.count("eth_getLogs")
+    };
+    let (paid, missing) = ((1, "5", T0, ""), (2, "5", T, ""));
+    let once = logs_asked(&[paid]);
+    assert!((once + 1..once * 5 / 4).contains(&logs_asked(&[paid, missing])));
 }
 
 #[test]
@@ -261,9 +331,11 @@ fn stopping_keeps_what_was_searched_and_progress_has_an_estimate() {
     let log = progress.clone();
     let audit =
         Audit { on_progress: Box::new(move |step| log.borrow_mut().push(step)), ..auditor(&world) };
-    let file = csv(&[(1, "5", T, ""), (2, "5", T0 - 9 * DAY, "")]);
+    world.send(T, payer(3), "5");
+    let file = csv(&[(1, "5", T, ""), (2, "5", T0 - 9 * DAY, ""), (3, "5", T, "")]);
     let findings = world.run(audit.run(&file, world.sleep(1000))).unwrap();
-    assert_eq!(verdicts(&findings), [Missing, Unchecked]);
+    assert_eq!(verdicts(&findings), [Unchecked, Unchecked, Refunded]);
+    assert_eq!(notes(&findings).concat(), [NoteCode::SearchedOnce, NoteCode::NotScanned]);
     assert!(findings.stopped && findings.problem.is_none());
     let last = *progress.borrow().iter().rfind(|step| step.phase == AuditPhase::Scanning).unwrap();
     assert!(
@@ -297,13 +369,22 @@ fn the_export_can_be_audited_again() {
     let file = csv(&[(1, "5", 1, ""), (2, "5", T, "")])
         .replace(",1,\n", ",2026-11-01,\n")
         .replace("\nA,", "\n=1+1,");
-    let export = |findings: &AuditFindings| {
-        let rows = Json::from(serde_json::to_value(&findings.rows).unwrap());
-        sheet::write(report::COLUMNS, rows.items(), true)
-    };
     let first = export(&audit_file(&world, &file));
     assert!(
         first.contains("\r\n\"'=1+1\",\"refunded\"") && first.contains("\r\n\"'=1+1\",\"missing\"")
     );
     assert_eq!(export(&audit_file(&world, &first)), first);
+}
+
+#[test]
+fn a_date_alone_is_exported_as_that_date_in_any_zone() {
+    for hours in [-11, 1, 14] {
+        let world = World::new();
+        let time_rules =
+            TimeRules { date_order: None, utc_offset: Box::new(move |_| hours * 3600) };
+        let file = csv(&[(1, "5", 1, "")]).replace(",1,\n", ",2026-11-09,\n");
+        let findings = world.run(Audit { time_rules, ..auditor(&world) }.run(&file, never()));
+        let exported = export(&findings.unwrap());
+        assert!(exported.contains("\"2026-11-09\""), "{exported}");
+    }
 }

@@ -130,6 +130,16 @@ fn a_dead_node_leaves_the_list_as_stored() {
 }
 
 #[test]
+fn an_empty_answer_for_pruned_blocks_checks_nothing() {
+    let world = World::new();
+    world.fail(|method, params| {
+        let is_old = method == "eth_getBlockByNumber" && params[0] != "latest";
+        is_old.then(|| serde_json::json!({ "result": null }))
+    });
+    assert!(list(&world, &[asked("open", 1, T, None)]).refunds[0].unchecked);
+}
+
+#[test]
 fn what_is_not_listed_is_counted_and_finished_refunds_cost_no_request() {
     let world = World::new();
     let done = Record { reference: String::new(), ..paid(&world, "done", 1, T) };

@@ -77,7 +77,7 @@ pub struct World {
     pub methods: RefCell<Vec<String>>,
 }
 
-fn number(value: &Value) -> u64 {
+pub fn number(value: &Value) -> u64 {
     text::hex_number(value.as_str().unwrap()).unwrap()
 }
 

@@ -18,6 +18,7 @@ const PHASES: Record<AuditProgress['phase'], string> = {
   reading: 'Reading the file',
   scanning: 'Searching the chain',
   hashes: 'Looking up hashes',
+  rescanning: 'Searching again for what was not found',
   matching: 'Matching transfers to rows',
 }
 const DATE_ORDERS = {

@@ -110,7 +110,7 @@ row: number | null,
  */
 message: string, };
 
-export type AuditPhase = "reading" | "scanning" | "hashes" | "matching";
+export type AuditPhase = "reading" | "scanning" | "hashes" | "rescanning" | "matching";
 
 export type AuditProgress = { phase: AuditPhase, 
 /**
@@ -124,7 +124,7 @@ secondsLeft: number | null, };
 
 export type Verdict = "refunded" | "missing" | "paid_twice" | "wrong_amount" | "could_not_check";
 
-export type NoteCode = "not_scanned" | "hash_unread" | "hash_pending" | "other_sender" | "other_merchant" | "stale_node" | "not_yet_owed" | "hash_unknown" | "hash_reverted" | "hash_other" | "in_parts" | "before_owed" | "confirming" | "counted_elsewhere" | "earlier_transfer";
+export type NoteCode = "not_scanned" | "searched_once" | "hash_unread" | "hash_pending" | "other_sender" | "other_merchant" | "stale_node" | "not_yet_owed" | "hash_unknown" | "hash_reverted" | "hash_other" | "in_parts" | "before_owed" | "confirming" | "counted_elsewhere" | "earlier_transfer";
 
 export type AuditNote = { code: NoteCode, message: string, };
 
@@ -138,6 +138,10 @@ export type AuditRow = {
  * As a spreadsheet numbers it, or the place in a JSON list.
  */
 row: number, reference: string, merchant: string, payer: string, amount: string, owedAt: number, 
+/**
+ * As in "2026-11-03", where the file gave a date alone. `owedAt` is then its first second.
+ */
+owedOn: string | null, 
 /**
  * False where the file gave a date alone.
  */

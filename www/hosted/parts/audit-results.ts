@@ -1,6 +1,14 @@
 // An audit's findings: the answer first, then the sums, then the rows.
 import type { AuditReport, AuditRow, AuditSummary, Verdict } from '../../../src/js/read-only.ts'
-import { badge, type Column, pagedTable, small, type Tone } from './books.ts'
+import {
+  badge,
+  type Column,
+  PAYER_COLUMN,
+  pagedTable,
+  referenceLabel,
+  small,
+  type Tone,
+} from './books.ts'
 import { button, download, el, fact, field, outsideLink, select } from './dom.ts'
 import * as words from './words.ts'
 
@@ -93,17 +101,16 @@ function figures({ all, stillOwed, overpaid, timeToRefund: times }: AuditSummary
   return el('div', { class: 'figures' }, part('Money', money), part('Time to refund', timing))
 }
 
-function columns(explorerUrl: string, { isLocal }: Run): Column<AuditRow>[] {
-  const date = isLocal ? words.localDate : words.utcDate
+function columns(explorerUrl: string): Column<AuditRow>[] {
   return [
     {
       name: 'Refund',
-      cell: ({ reference, row, owedAt, hasTimeOfDay }) => [
-        el('bdi', { class: 'name' }, reference || 'No reference'),
-        small(`Row ${row} · ${hasTimeOfDay ? words.localTime(owedAt) : date(owedAt)}`),
+      cell: ({ reference, row, owedAt, owedOn }) => [
+        referenceLabel(reference),
+        small(`Row ${row} · ${owedOn ? words.date(owedOn) : words.localTime(owedAt)}`),
       ],
     },
-    { name: 'To', cell: ({ payer }) => [el('code', { title: payer }, words.shortened(payer))] },
+    PAYER_COLUMN,
     { name: 'Owed', isNumber: true, cell: ({ amount }) => [usdc(amount)] },
     {
       name: 'Paid',
@@ -129,8 +136,8 @@ function columns(explorerUrl: string, { isLocal }: Run): Column<AuditRow>[] {
   ]
 }
 
-function rows(report: AuditReport, run: Run): HTMLElement {
-  const table = pagedTable('Rows', columns(report.explorerUrl, run))
+function rows(report: AuditReport): HTMLElement {
+  const table = pagedTable('Rows', columns(report.explorerUrl))
   const labels = Object.fromEntries(ORDER.map((verdict) => [verdict, VERDICTS[verdict][0]]))
   const refresh = () => {
     const wanted = ORDER.filter((verdict) => [verdict, 'all'].includes(filter.value))
@@ -153,5 +160,5 @@ export function results(report: AuditReport, run: Run): HTMLElement {
     tiles(report.summary),
     figures(report.summary),
   )
-  return el('div', {}, overview, rows(report, run))
+  return el('div', {}, overview, rows(report))
 }

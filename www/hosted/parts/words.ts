@@ -11,10 +11,10 @@ export const count = (number: number, noun?: string) =>
 export const shortened = (hex: string) => `${hex.slice(0, 6)}…${hex.slice(-6)}`
 
 function timeFormat(options: Intl.DateTimeFormatOptions): (seconds: number) => string {
-  const date = { day: 'numeric', month: 'short', year: 'numeric' } as const
+  const day = { day: 'numeric', month: 'short', year: 'numeric' } as const
   let format: Intl.DateTimeFormat | undefined
   return (seconds) => {
-    format ??= new Intl.DateTimeFormat('en-GB', { ...date, ...options })
+    format ??= new Intl.DateTimeFormat('en-GB', { ...day, ...options })
     const time = new Date(seconds * 1000)
     return Number.isNaN(time.getTime()) ? 'Unknown' : format.format(time)
   }
@@ -23,8 +23,8 @@ function timeFormat(options: Intl.DateTimeFormatOptions): (seconds: number) => s
 const CLOCK = { hour: '2-digit', minute: '2-digit' } as const
 export const localTime = timeFormat(CLOCK)
 export const timeWithZone = timeFormat({ ...CLOCK, second: '2-digit', timeZoneName: 'short' })
-export const localDate = timeFormat({})
-export const utcDate = timeFormat({ timeZone: 'UTC' })
+const utcDate = timeFormat({ timeZone: 'UTC' })
+export const date = (isoDate: string) => utcDate(Date.parse(isoDate) / 1000)
 
 export function duration(seconds: number): string {
   const pair = (size: number, large: string, part: number, small: string) => {
