@@ -87,7 +87,7 @@ function chooser(choose: (file: File) => void, ...options: HTMLElement[]): HTMLE
       'div',
       { class: 'tools' },
       el('div', { class: 'actions' }, pick, button('Download a sample', getSample)),
-      ...options,
+      el('div', { class: 'actions' }, ...options),
     ),
   )
 }
