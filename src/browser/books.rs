@@ -95,14 +95,15 @@ async fn import_text(text: JsString) -> String {
 
 /// Exports `whole`, with `items` as its field `key`.
 async fn export_with<T: Serialize>(whole: &impl Serialize, key: &str, items: Vec<T>) -> JsValue {
-    let (pace, slices) = (new_pace(), Array::new());
+    let (pace, list) = (new_pace(), Array::new());
     let mut items = items.into_iter();
     while items.len() > 0 {
-        slices.push(&export(&items.by_ref().take(SLICE).collect::<Vec<T>>()));
+        let slice = export(&items.by_ref().take(SLICE).collect::<Vec<T>>());
+        slice.unchecked_into::<Array>().iter().for_each(|item| _ = list.push(&item));
         pace.breathe().await;
     }
     let whole = export(whole);
-    value::set(&whole, key, &slices.flat(1));
+    value::set(&whole, key, &list);
     whole
 }
 

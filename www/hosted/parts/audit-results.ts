@@ -141,7 +141,9 @@ function rows(report: AuditReport): HTMLElement {
   const labels = Object.fromEntries(ORDER.map((verdict) => [verdict, VERDICTS[verdict][0]]))
   const refresh = () => {
     const wanted = ORDER.filter((verdict) => [verdict, 'all'].includes(filter.value))
-    table.show(wanted.flatMap((verdict) => report.rows.filter((row) => row.verdict === verdict)))
+    const groups = wanted.map((verdict) => report.rows.filter((row) => row.verdict === verdict))
+    // On a long list, flat() is many times slower.
+    table.show(groups.reduce((all, group) => all.concat(group)))
   }
   const filter = select({ all: 'All, problems first', ...labels }, refresh)
   const save = async () => download('refund-audit.csv', await report.toCsv())
