@@ -6,14 +6,8 @@ import { fail, output, root } from './shell.ts'
 
 function crateFolders(): string[] {
   const shipped = ['--target', 'wasm32-unknown-unknown', '--edges', 'normal,no-proc-macro']
-  const tree = output('cargo', [
-    'tree',
-    '--locked',
-    '--all-features',
-    '--prefix',
-    'none',
-    ...shipped,
-  ])
+  const flags = ['--locked', '--all-features', '--prefix', 'none']
+  const tree = output('cargo', ['tree', ...flags, ...shipped])
   const crates = [...tree.matchAll(/^(\S+) v(\S+)$/gm)].map(
     ([, name, version]) => `${name}-${version}`,
   )

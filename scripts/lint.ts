@@ -1,3 +1,4 @@
+// `npm run lint`: formatting, lints and types, for Rust on both targets and for TypeScript.
 import { build } from './build.ts'
 import { run } from './shell.ts'
 import { ensureRust } from './toolchain.ts'

@@ -25,12 +25,12 @@ export const sandboxBinary = resolve(
 
 export function buildSandbox(): void {
   ensureRust()
-  run('cargo', ['build', '--package', 'sandbox'])
+  run('cargo', ['build', '--locked', '--package', 'sandbox'])
 }
 
 /** The sandbox ends with this process, or at `stop()`. */
-export async function startSandbox(flags: string[] = []) {
-  const child = spawn(sandboxBinary, ['--node-modules', join(root, 'node_modules'), ...flags], {
+export async function startSandbox() {
+  const child = spawn(sandboxBinary, ['--node-modules', join(root, 'node_modules')], {
     stdio: ['ignore', 'pipe', 'inherit'],
   })
   for await (const line of createInterface(child.stdout)) {

@@ -13,7 +13,6 @@ export type Content = string | Uint8Array
 
 const TYPES: Record<string, string> = {
   '.css': 'text/css',
-  '.csv': 'text/csv',
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript',
   '.png': 'image/png',

@@ -4,7 +4,14 @@ import { join } from 'node:path'
 import { build } from './build.ts'
 import { buildSandbox, startSandbox } from './sandbox-process.ts'
 import { fail, root, run } from './shell.ts'
-import { ensureChromium, ensureFirefox, ensureRust, ensureWasmPack } from './toolchain.ts'
+import {
+  ensureChromeDriver,
+  ensureChromium,
+  ensureFirefox,
+  ensureRust,
+  ensureWasmPack,
+  LOOPBACK_ONLY,
+} from './toolchain.ts'
 
 /** Keeps the browsers' own services off the network. */
 function writeBrowserOptions(): string {
@@ -14,7 +21,7 @@ function writeBrowserOptions(): string {
     '--no-first-run',
     '--disable-background-networking',
     '--disable-component-update',
-    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+    LOOPBACK_ONLY,
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
   ]
   const options = {
@@ -34,6 +41,7 @@ const SUITES: Record<string, (args: string[]) => unknown> = {
   },
   async wasm(args) {
     ensureWasmPack()
+    ensureChromeDriver()
     const browsers = ensureFirefox() ? ['--chrome', '--firefox'] : ['--chrome']
     buildSandbox()
     const { info, stop } = await startSandbox()

@@ -60,26 +60,52 @@ export function ensureWasmPack(): void {
   if (!which('wasm-pack')) ensureCached('wasm-pack', 'wasm-pack', fromCargo('wasm-pack'))
 }
 
+/** With this flag no name resolves, so not even Chromium's own services can leave the machine. */
+export const LOOPBACK_ONLY =
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'
+
 export function findChromium(): string | undefined {
   const macChrome = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'
   const onPath = which('chromium', 'chromium-browser', 'google-chrome')
-  return process.env.CHROMIUM ?? onPath ?? [macChrome].find(existsSync)
+  return process.env.CHROMIUM || onPath || [macChrome].find(existsSync)
 }
 
-/** Returns Chromium's path. Only root on a system with apt gets it installed. */
+/** Ubuntu's packages are stubs that exist but, without their snap, do not run. */
+const runs = (program?: string) => Boolean(program && output(program, ['--version']))
+
+/** Only root gets them installed, as in a container: nothing here asks for a password. */
+function installChromium(): void {
+  if (process.getuid?.() !== 0 || !which('apt-get')) return
+  console.error('Installing chromium and chromium-driver with apt-get')
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }
+  const aptGet = (...args: string[]) =>
+    run('apt-get', ['-qq', '-o', 'DPkg::Lock::Timeout=300', ...args], {
+      env,
+      stdio: ['ignore', 2, 2],
+    })
+  aptGet('update')
+  aptGet('install', '--yes', 'chromium', 'chromium-driver')
+}
+
+/** Returns Chromium's path. */
 export function ensureChromium(): string {
-  const isMissing = () => !findChromium() || !which('chromedriver')
-  if (isMissing() && process.getuid?.() === 0 && which('apt-get')) {
-    run('apt-get', ['update', '-qq'])
-    run('apt-get', ['install', '-qqy', 'chromium', 'chromium-driver'])
-  }
-  if (isMissing()) {
-    fail(`Chromium or ChromeDriver is missing. Get them with one of:
+  const chosen = process.env.CHROMIUM
+  if (runs(findChromium())) return findChromium() as string
+  if (chosen) fail(`CHROMIUM is set to ${chosen}, which does not run.`)
+  installChromium()
+  if (runs(findChromium())) return findChromium() as string
+  fail(`Chromium is missing, or does not run. Get it with one of:
   sudo apt-get install chromium chromium-driver
-  brew install --cask google-chrome chromedriver
+  brew install --cask google-chrome
 or set CHROMIUM to the browser's path.`)
-  }
-  return findChromium() as string
+}
+
+export function ensureChromeDriver(): void {
+  if (!runs('chromedriver')) installChromium()
+  if (runs('chromedriver')) return
+  fail(`ChromeDriver is missing, or does not run. Get it with one of:
+  sudo apt-get install chromium-driver
+  brew install --cask chromedriver`)
 }
 
 /** Whether Firefox and its driver are there. CI installs them; elsewhere they are optional. */

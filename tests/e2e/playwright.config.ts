@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { findChromium } from '../../scripts/toolchain.ts'
+import { findChromium, LOOPBACK_ONLY } from '../../scripts/toolchain.ts'
 
 export default defineConfig({
   testMatch: '**/*.spec.ts',
@@ -14,11 +14,5 @@ export default defineConfig({
   // Generous, so that a busy machine fails nothing. No test here measures speed.
   timeout: 120_000,
   expect: { timeout: 40_000 },
-  use: {
-    launchOptions: {
-      executablePath: findChromium(),
-      // No name resolves, so not even the browser's own services can leave this machine.
-      args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'],
-    },
-  },
+  use: { launchOptions: { executablePath: findChromium(), args: [LOOPBACK_ONLY] } },
 })
