@@ -118,7 +118,7 @@ test('a wallet with no events is read again at the click', async ({
   await wallet.changeChain(1)
   await sendButton(page).click()
   await expectNotice(page, 'wallet_wrong_chain')
-  expect(wallet.callsTo('eth_sendTransaction')).toEqual([])
+  expect(wallet.sendRequests).toEqual([])
 })
 
 test("the card insists on the merchant's account, and follows changes", async ({

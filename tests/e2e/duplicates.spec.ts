@@ -19,11 +19,11 @@ import {
   test,
   usdc,
 } from './support/index.ts'
-import { confirmed, openAsPlugin, results, sent } from './support/plugin.ts'
+import { confirmed, results, sent } from './support/plugin.ts'
 
 test('an earlier equal transfer is told to the shop only once the merchant adopts it', async ({
   page,
-  shop,
+  openAsPlugin,
   wallet,
   sandbox,
   merchant,
@@ -32,8 +32,7 @@ test('an earlier equal transfer is told to the shop only once the merchant adopt
 }) => {
   const { url } = await newRefund()
   const earlier = await sandbox.transfer(merchant.address, payer.address, '2.50')
-  await page.goto(shop.url)
-  const popup = await openAsPlugin(page, url, { reference: 'Order 7' })
+  const popup = await openAsPlugin(url, { reference: 'Order 7' })
   await expectNotice(popup, 'duplicate_transfer')
   await expect(part(popup, 'reference')).toHaveText('Order 7')
   await expect(part(popup, 'duplicate').getByRole('link')).toHaveAttribute('href', RegExp(earlier))
@@ -46,7 +45,7 @@ test('an earlier equal transfer is told to the shop only once the merchant adopt
 
 test('a second token for a paid refund shows the first, and "different" is deliberate', async ({
   page,
-  shop,
+  openPopup,
   site,
   wallet,
   sandbox,
@@ -54,7 +53,7 @@ test('a second token for a paid refund shows the first, and "different" is delib
   newRefund,
 }) => {
   const { token, payment } = await newRefund()
-  const first = await shop.open(page, { url: site.url, token, reference: 'Order 7' })
+  const first = await openPopup({ token, reference: 'Order 7' })
   await connectAndSend(first.popup)
   await expectPaid(first.popup)
   await first.popup.close()
@@ -94,19 +93,17 @@ test('a second token adopts an attempt whose popup closed before the hash', asyn
   await button(second, 'This is that refund').click()
   await expectStatus(second, 'unknown')
   await expectPaid(second, await wallet.send(transaction))
-  expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
+  expect(wallet.sendRequests).toHaveLength(1)
 })
 
 test("another payment's equal refund raises no question, and its hash counts once", async ({
-  page,
-  shop,
-  site,
+  openPopup,
   wallet,
   newRefund,
 }) => {
   async function send() {
     const { token, settlement } = await newRefund()
-    const { popup } = await shop.open(page, { url: site.url, token, settlement })
+    const { popup } = await openPopup({ token, settlement })
     await connectAndSend(popup)
     return popup
   }
@@ -132,7 +129,7 @@ test('a transfer from another device, just before the click, stops the send', as
   await sandbox.transfer(merchant.address, payer.address, '2.50')
   await part(page, 'send').dispatchEvent('click')
   await expectStatus(page, 'duplicate')
-  expect(wallet.callsTo('eth_sendTransaction')).toEqual([])
+  expect(wallet.sendRequests).toEqual([])
 })
 
 test.describe(() => {
@@ -140,9 +137,7 @@ test.describe(() => {
   const isOld = ({ params }) => params[0].fromBlock < 30_000
 
   test('the look-back reaches an original payment that is hours old', async ({
-    page,
-    shop,
-    site,
+    openPopup,
     sandbox,
     network,
     merchant,
@@ -153,7 +148,7 @@ test.describe(() => {
     await sandbox.transfer(merchant.address, payer.address, '2.50')
     await skipBlocks(sandbox, network, 5 * 3600)
     const token = await sandbox.prepare(payment, '2.50')
-    const { popup } = await shop.open(page, { url: site.url, token, settlement })
+    const { popup } = await openPopup({ token, settlement })
     await expectNotice(popup, 'duplicate_transfer')
   })
 
@@ -228,7 +223,7 @@ test('a wallet that pays twice needs attention', async ({ page, wallet, newRefun
   await page.goto((await newRefund()).url)
   await connectAndSend(page)
   await expectPaid(page)
-  const second = await wallet.send(wallet.callsTo('eth_sendTransaction')[0].params[0])
+  const second = await wallet.send(wallet.sendRequests[0])
   await expectNotice(page, 'paid_twice')
   await expect(part(page, 'hash')).toHaveText(wallet.sent[0])
   await expect(part(page, 'duplicate').getByRole('link')).toHaveAttribute('href', RegExp(second))

@@ -1,7 +1,7 @@
 // Sending from a Safe's Transaction Builder, and from a phone.
 import { readFile } from 'node:fs/promises'
 import jsQR from 'jsqr'
-import { encodeFunctionData, erc20Abi, getAddress, keccak256, toHex } from 'viem'
+import { getAddress, keccak256, toHex } from 'viem'
 import {
   button,
   confirmNothingPending,
@@ -16,6 +16,7 @@ import {
   pasteHash,
   sendButton,
   test,
+  transferData,
   usdc,
   Wallet,
 } from './support/index.ts'
@@ -72,8 +73,7 @@ test.describe(() => {
     const { url, token } = await newRefund({ merchant: safe })
     await page.goto(url)
     const file = await download(page, 'Send from a Safe')
-    const args = [payer.address, usdc('2.50')] as const
-    const data = encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args })
+    const data = transferData(payer.address, '2.50')
     expect(file).toEqual({
       version: '1.0',
       chainId: '31337',
@@ -116,9 +116,7 @@ test("a Safe's hand-off takes the executed hash, and explains the Safe's own", a
 })
 
 test('a phone that scans the code pays, and the first window tells the shop', async ({
-  page,
-  shop,
-  site,
+  openPopup,
   sandbox,
   merchant,
   payer,
@@ -126,8 +124,7 @@ test('a phone that scans the code pays, and the first window tells the shop', as
   newRefund,
 }) => {
   const { url, token, verify, settlement } = await newRefund({ kind: 'subscription' })
-  const { popup, result } = await shop.open(page, {
-    url: site.url,
+  const { popup, result } = await openPopup({
     token,
     verify,
     settlement,
@@ -178,11 +175,11 @@ test('a hand-off survives a reload, and Send returns only when it is taken back'
   ])
 })
 
-test('beforeSend stops either hand-off', async ({ page, shop, site, sandbox, newRefund }) => {
+test('beforeSend stops either hand-off', async ({ openPopup, sandbox, newRefund }) => {
   const { token } = await newRefund({ merchant: await fundedSafe(sandbox) })
   let asked = 0
   const beforeSend = async () => ++asked < 0
-  const { popup } = await shop.open(page, { url: site.url, token, beforeSend })
+  const { popup } = await openPopup({ token, beforeSend })
   for (const [index, name] of ['Send from a Safe', 'Continue on your phone'].entries()) {
     await button(popup, name).click()
     await expect.poll(() => asked).toBe(index + 1)

@@ -1,6 +1,14 @@
 // The other specs trust these tools, so each is shown to work, and the guard to fail.
-import { encodeFunctionData, erc20Abi } from 'viem'
-import { actThen, expect, httpAnswer, newAccount, refuse, test, usdc } from './support/index.ts'
+import {
+  actThen,
+  expect,
+  httpAnswer,
+  newAccount,
+  refuse,
+  test,
+  transferData,
+  usdc,
+} from './support/index.ts'
 
 const ask = (page, method, params?) =>
   page.evaluate((request) => window.ethereum.request(request).catch(({ code }) => ({ code })), {
@@ -23,8 +31,7 @@ test('the wallet is announced, sends, and answers as scripted', async ({
   })`)
   expect(announced).toBe('MetaMask')
 
-  const args = [payer.address, usdc('1')] as const
-  const data = encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args })
+  const data = transferData(payer.address, '1')
   const transfer = [{ from: merchant.address, to: sandbox.info.usdc, data }]
   expect(await ask(page, 'eth_sendTransaction', transfer)).toEqual({ code: 4100 })
   expect(await ask(page, 'eth_requestAccounts')).toEqual([merchant.address.toLowerCase()])

@@ -32,7 +32,7 @@ test('two tabs that click at once send once, and both show the progress', async 
   }
   await Promise.all(tabs.map((tab) => part(tab, 'send').dispatchEvent('click')))
   for (const tab of tabs) await expectPaid(tab)
-  expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
+  expect(wallet.sendRequests).toHaveLength(1)
 })
 
 test('leaving is warned of only while the wallet has the request, and a reload resumes', async ({
@@ -60,7 +60,7 @@ test('leaving is warned of only while the wallet has the request, and a reload r
   await page.reload()
   await expectPaid(page)
   expect(dialogs).toHaveLength(1)
-  expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
+  expect(wallet.sendRequests).toHaveLength(1)
   expectNeverCalledUnpaid(states)
 })
 
@@ -95,7 +95,7 @@ test('a page restored from the back/forward cache finds the transfer', async ({
   await run('history.back()')
   const shown = `window.restored + ' ' + document.querySelector('[data-status]')?.dataset.status`
   await expect.poll(() => run(shown)).toMatch(/^true (confirming|refunded)$/)
-  expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
+  expect(wallet.sendRequests).toHaveLength(1)
 })
 
 test.describe(() => {
@@ -139,7 +139,7 @@ test.describe(() => {
     const hash = await wallet.send(transaction)
     await expectStatus(page, 'refunded')
     await expect(part(page, 'hash')).toHaveText(hash)
-    expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
+    expect(wallet.sendRequests).toHaveLength(1)
     await context.close()
   })
 })
@@ -163,7 +163,7 @@ for (const [fault, script] of Object.entries(BROKEN_STORAGE)) {
     await page.evaluate('window.isBroken = true')
     await connectAndSend(page)
     await expectNotice(page, 'journal_unavailable')
-    expect(wallet.callsTo('eth_sendTransaction')).toEqual([])
+    expect(wallet.sendRequests).toEqual([])
 
     await page.evaluate('window.isBroken = false')
     await button(page, 'Retry').click()

@@ -35,17 +35,9 @@ async function inspect(page, status: string, name = status) {
   await expectStatus(page, status)
 }
 
-test('the statuses of an ordinary refund', async ({
-  page,
-  shop,
-  site,
-  wallet,
-  sandbox,
-  newRefund,
-}) => {
+test('the statuses of an ordinary refund', async ({ openPopup, wallet, sandbox, newRefund }) => {
   const { token, settlement } = await newRefund()
-  const options = { url: site.url, token, settlement, reference: 'Order 1042' }
-  const { popup } = await shop.open(page, options)
+  const { popup } = await openPopup({ token, settlement, reference: 'Order 1042' })
   await expectNotice(popup, 'wallet_disconnected')
   await inspect(popup, 'review', 'connect')
   await connect(popup)
@@ -87,14 +79,20 @@ test('the statuses of a refund in trouble', async ({ page, wallet, network, newR
   }
 })
 
-test('refusals, doubts and hand-offs', async ({ page, shop, site, sandbox, payer, newRefund }) => {
+test('refusals, doubts and hand-offs', async ({
+  page,
+  openPopup,
+  site,
+  sandbox,
+  payer,
+  newRefund,
+}) => {
   const safe = await sandbox.createSafe()
   await sandbox.fund(safe, '2000000')
   const order = { merchant: safe, amount: '1234567.50', refund: '1234567.123456' }
   const { token, settlement } = await newRefund(order)
   await sandbox.transfer(safe, payer.address, order.refund)
-  const options = { url: site.url, token, settlement, reference: 'W'.repeat(200) }
-  const { popup } = await shop.open(page, options)
+  const { popup } = await openPopup({ token, settlement, reference: 'W'.repeat(200) })
   await inspect(popup, 'duplicate')
   await popup.getByLabel('owed both').check()
   await button(popup, 'This is a different refund').click()

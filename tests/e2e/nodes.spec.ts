@@ -171,6 +171,7 @@ test('a refund fits in 90 requests a minute, and reads no chain through the wall
   await page.goto((await newRefund()).url)
   await connectAndSend(page)
   await expectStatus(page, 'refunded')
+  expect(times).not.toEqual([])
   expect(isOverLimit()).toBe(false)
   expect(wallet.calls.length).toBeLessThan(20)
   expect(new Set(wallet.calls.map(({ method }) => method))).toEqual(
@@ -238,7 +239,7 @@ test('requests end once watching has ended, and reopening checks again', async (
   await returnToTab(page)
   expect(await page.evaluate('requests')).toBe(whileWatching)
 
-  await wallet.send(wallet.callsTo('eth_sendTransaction')[0].params[0])
+  await wallet.send(wallet.sendRequests[0])
   await page.reload()
   await expectNotice(page, 'paid_twice')
 })

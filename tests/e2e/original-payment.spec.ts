@@ -15,11 +15,11 @@ import {
 
 const test = base.extend({
   /** Opens any terms, as an API that signs anything would allow, against a transaction. */
-  open: ({ page, shop, site, sandbox, merchant, payer }, use) =>
+  open: ({ openPopup, sandbox, merchant, payer }, use) =>
     use(async (txHash, terms) => {
       const parties = { merchant: merchant.address, payer: payer.address }
       const token = await sandbox.token({ ...parties, amount: '2.50', ...terms })
-      return (await shop.open(page, { url: site.url, token, settlement: { txHash } })).popup
+      return (await openPopup({ token, settlement: { txHash } })).popup
     }),
 })
 
@@ -127,7 +127,7 @@ test('transfers since the payment are listed, and an overrun takes a confirmatio
   await sandbox.transfer(merchant.address, payer.address, '1.00')
   await part(popup, 'send').dispatchEvent('click')
   await expect(part(popup, 'risks')).toContainText('1.00 USDC more than the customer paid')
-  expect(wallet.callsTo('eth_sendTransaction')).toEqual([])
+  expect(wallet.sendRequests).toEqual([])
   await button(popup, 'I understand').click()
   await sendButton(popup).click()
   await expectPaid(popup)

@@ -57,6 +57,7 @@ test('a wallet that is short of USDC is told by how much', async ({
   await expect(part(page, 'message')).toContainText('is 0.10 USDC short')
   await expect(button(page, 'Retry')).toBeVisible()
   await connect(page)
+  await expect(button(page, /^Connect/)).toBeHidden()
   await expectNoWayToSend(page)
   await sandbox.fund(wallet.account.address, '0.10')
   await sendButton(page).click()
@@ -76,7 +77,7 @@ test('a balance that is spent after the review stops the click', async ({
   await sandbox.transfer(merchant.address, newAccount().address, '1009')
   await sendButton(page).dispatchEvent('click')
   await expect(part(page, 'message')).toContainText('is 1.60 USDC short')
-  expect(wallet.callsTo('eth_sendTransaction')).toEqual([])
+  expect(wallet.sendRequests).toEqual([])
 })
 
 test('a revert with no known cause, and a chain without USDC, block the send', async ({

@@ -1,5 +1,4 @@
 // Nothing but the signed token names the recipient, the token stays secret, and text stays text.
-import { encodeFunctionData, erc20Abi } from 'viem'
 import {
   card,
   connect,
@@ -13,20 +12,19 @@ import {
   newAccount,
   part,
   refuse,
+  sendButton,
   test,
-  usdc,
+  transferData,
   Wallet,
 } from './support/index.ts'
 import { readJournal, writeRecord } from './support/journal.ts'
-import { openAsPlugin } from './support/plugin.ts'
 
 const stranger = newAccount().address
 const OTHER_TERMS = { recipient: stranger, to: stranger, payer: stranger, amount: '9' }
 
 function expectOnlySignedTransfer(wallet, payer) {
-  const args = [payer.address, usdc('2.50')] as const
-  const data = encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args })
-  expect(wallet.callsTo('eth_sendTransaction')).toMatchObject([{ params: [{ data }] }])
+  const data = transferData(payer.address, '2.50')
+  expect(wallet.sendRequests).toMatchObject([{ data }])
 }
 
 test('an option that names the terms is refused by every entry point', async ({
@@ -62,8 +60,7 @@ test('an option that names the terms is refused by every entry point', async ({
 })
 
 test('neither the URL nor a message changes the terms or the API', async ({
-  page,
-  shop,
+  openAsPlugin,
   wallet,
   payer,
   newRefund,
@@ -72,8 +69,7 @@ test('neither the URL nor a message changes the terms or the API', async ({
   const other = await newNetwork()
   const claims = { ...OTHER_TERMS, apiUrl: other.url, sandboxApiUrl: other.url }
   const url = (await newRefund()).url.replace('#', `?${new URLSearchParams(claims)}#`)
-  await page.goto(shop.url)
-  const popup = await openAsPlugin(page, url, { ...claims, terms: claims, rpcUrls: [other.rpcUrl] })
+  const popup = await openAsPlugin(url, { ...claims, terms: claims, rpcUrls: [other.rpcUrl] })
   await connectAndSend(popup)
   await expectPaid(popup)
   expectOnlySignedTransfer(wallet, payer)
@@ -81,16 +77,14 @@ test('neither the URL nor a message changes the terms or the API', async ({
 })
 
 test("a verifier's answer for another payer needs attention, and changes nothing", async ({
-  page,
-  shop,
-  site,
+  openPopup,
   wallet,
   payer,
   newRefund,
 }) => {
   const refund = await newRefund()
   const verify = async (hash) => ({ ...(await refund.verify(hash)), payer: stranger })
-  const { popup } = await shop.open(page, { url: site.url, token: refund.token, verify })
+  const { popup } = await openPopup({ token: refund.token, verify })
   await connectAndSend(popup)
   await expectNotice(popup, 'verify_mismatch')
   await expect(part(popup, 'payer')).toHaveText(payer.address)
@@ -127,10 +121,8 @@ test('a stored record with another payer cannot be sent, by its link or by its i
 })
 
 test('no token reaches storage, the DOM, an event, the console, a URL, the shop or a node', async ({
-  page,
+  openPopup,
   context,
-  shop,
-  site,
   wallet,
   network,
   states,
@@ -140,7 +132,7 @@ test('no token reaches storage, the DOM, an event, the console, a URL, the shop 
   context.on('console', (message) => logged.push(message.text()))
   context.on('request', (request) => requested.push(request.url().split('#')[0], request.headers()))
   const { token, settlement } = await newRefund()
-  const { popup, messages } = await shop.open(page, { url: site.url, token, settlement })
+  const { popup, messages } = await openPopup({ token, settlement })
   const markup = () => card(popup).evaluate((host) => host.shadowRoot.innerHTML)
   await expect(part(popup, 'hand-off')).toBeVisible()
   const inReview = await markup()
@@ -167,10 +159,8 @@ test('no token reaches storage, the DOM, an event, the console, a URL, the shop 
 })
 
 test('markup from a shop, a wallet or the API is shown as text', async ({
-  page,
+  openPopup,
   context,
-  shop,
-  site,
   sandbox,
   merchant,
   network,
@@ -179,10 +169,11 @@ test('markup from a shop, a wallet or the API is shown as text', async ({
   const markup = '<b id=planted>x</b>'
   await new Wallet(sandbox, merchant, `\u202e${markup}`).install(context)
   const { token } = await newRefund()
-  const { popup } = await shop.open(page, { url: site.url, token, reference: `${markup}\u202e` })
+  const { popup } = await openPopup({ token, reference: `${markup}\u202e` })
   await expect(part(popup, 'reference')).toHaveJSProperty('textContent', markup)
   await expect(part(popup, 'wallet-name')).toHaveJSProperty('textContent', `Connect ${markup}`)
   await connect(popup, markup)
+  await expect(sendButton(popup)).toBeEnabled()
   await expect(popup.locator('#planted')).toHaveCount(0)
 
   network.api.on('resolve', httpAnswer(400, { error: markup }))

@@ -1,5 +1,4 @@
 // An ordinary refund, by each of the three ways of verifying.
-import { encodeFunctionData, erc20Abi } from 'viem'
 import {
   card,
   connect,
@@ -8,6 +7,7 @@ import {
   expectStatus,
   sendButton,
   test,
+  transferData,
   usdc,
 } from './support/index.ts'
 
@@ -29,13 +29,12 @@ test('a bare link shows the signed terms, sends them once, and confirms on chain
 
   await expect(card(page)).toContainText('The refund is confirmed on chain.')
   expect(await sandbox.balanceOf(payer.address)).toBe(usdc('2.500001'))
-  const args = [payer.address, usdc('2.500001')] as const
   expect(wallet.callsTo('eth_sendTransaction').map(({ params }) => params)).toEqual([
     [
       {
         from: merchant.address.toLowerCase(),
         to: sandbox.info.usdc.toLowerCase(),
-        data: encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args }),
+        data: transferData(payer.address, '2.500001'),
         value: '0x0',
         chainId: '0x7a69',
       },
@@ -44,15 +43,13 @@ test('a bare link shows the signed terms, sends them once, and confirms on chain
 })
 
 test('with an intent, the page polls verify itself', async ({
-  page,
+  openPopup,
   wallet,
   newRefund,
-  shop,
-  site,
   network,
 }) => {
   const { token, settlement } = await newRefund()
-  const { popup, result } = await shop.open(page, { url: site.url, token, settlement })
+  const { popup, result } = await openPopup({ token, settlement })
   await expect(card(popup)).toContainText('Refunding 2.50 of 10.00 USDC paid on')
   await connectAndSend(popup)
   expect(await result()).toMatchObject({
@@ -70,15 +67,13 @@ test('with an intent, the page polls verify itself', async ({
 })
 
 test("a subscription's refund is verified through the shop", async ({
-  page,
+  openPopup,
   wallet,
   newRefund,
-  shop,
-  site,
   network,
 }) => {
   const { token, settlement, verify } = await newRefund({ kind: 'subscription' })
-  const { popup, result } = await shop.open(page, { url: site.url, token, settlement, verify })
+  const { popup, result } = await openPopup({ token, settlement, verify })
   await connectAndSend(popup)
   expect(await result()).toMatchObject({ status: 'refunded', txHash: wallet.sent[0] })
   await expect(card(popup)).toContainText('confirmed on chain and verified')

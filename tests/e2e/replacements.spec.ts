@@ -15,7 +15,7 @@ import {
   usdc,
 } from './support/index.ts'
 import { readJournal } from './support/journal.ts'
-import { confirmed, openAsPlugin, results, sent } from './support/plugin.ts'
+import { confirmed, results, sent } from './support/plugin.ts'
 
 // anvil would estimate the gas as if the original had paid already, which is too little.
 const HIGHER_FEE = {
@@ -40,14 +40,13 @@ async function sendUnseen(page, wallet, { client }) {
 
 test('a speed-up is found, and the shop is told the real hash', async ({
   page,
-  shop,
+  openAsPlugin,
   wallet,
   sandbox,
   states,
   newRefund,
 }) => {
-  await page.goto(shop.url)
-  const popup = await openAsPlugin(page, (await newRefund()).url)
+  const popup = await openAsPlugin((await newRefund()).url)
   const original = await sendUnseen(popup, wallet, sandbox)
   const hash = await wallet.send(original, HIGHER_FEE)
   await expect.poll(() => results(page)).toEqual([sent(original.hash), sent(hash), confirmed(hash)])
@@ -89,7 +88,7 @@ test('a cancel that loses is a refund, even after "nothing is pending"', async (
   await sandbox.client.waitForTransactionReceipt({ hash: await original.land() })
   await part(page, 'send').dispatchEvent('click')
   await expectPaid(page, original.hash)
-  expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
+  expect(wallet.sendRequests).toHaveLength(1)
   expectNeverCalledUnpaid(states)
 })
 
@@ -109,7 +108,7 @@ for (const [name, code] of [
     await sandbox.pauseMining()
     await connectAndSend(page)
     await expect.poll(() => readJournal(page)).toMatchObject([{ attempts: [{ nonce: 0 }] }])
-    const [transfer] = wallet.callsTo('eth_sendTransaction')[0].params
+    const [transfer] = wallet.sendRequests
     await wallet.send(name === 'cancel' ? { to: merchant.address } : transfer, HIGHER_FEE)
     await sandbox.resumeMining()
     await expectNotice(page, code)

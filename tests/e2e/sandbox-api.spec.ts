@@ -1,6 +1,6 @@
 // The sandbox's three API endpoints.
-import { encodeFunctionData, erc20Abi, zeroHash } from 'viem'
-import { expect, newAccount, postJson, test, usdc } from './support/index.ts'
+import { zeroHash } from 'viem'
+import { expect, newAccount, postJson, test, transferData, usdc } from './support/index.ts'
 
 const parties = (merchant, payer) => ({ merchant: merchant.address, payer: payer.address })
 const outcome = ({ status, body }) => [status, body.error ?? body.status]
@@ -97,8 +97,7 @@ test('verify waits for six seconds of chain time, and wants the exact transfer',
   const verify = async (refund_tx_hash, refund_amount = '2500000') =>
     outcome(await sandbox.api('verify', { ...payment, refund_amount, refund_tx_hash }))
   const send = (amount) => {
-    const args = [payer.address, usdc(amount)] as const
-    const data = encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args })
+    const data = transferData(payer.address, amount)
     return client.sendTransaction({ account: merchant, to: info.usdc, data, gas: 200_000n })
   }
 

@@ -30,15 +30,13 @@ test('a request that is still open when the refund is paid is to be rejected', a
 })
 
 test('a link is not copied when the shop refuses the hand-off', async ({
-  page,
+  openPopup,
   context,
-  shop,
-  site,
   newRefund,
 }) => {
   await context.grantPermissions(['clipboard-read', 'clipboard-write'])
   const { token } = await newRefund()
-  const { popup } = await shop.open(page, { url: site.url, token, beforeSend: async () => false })
+  const { popup } = await openPopup({ token, beforeSend: async () => false })
   await popup.evaluate('navigator.clipboard.writeText("untouched")')
   await button(popup, 'Copy the link').click()
   await expect(part(popup, 'error')).toContainText('The shop stopped this send')
@@ -47,14 +45,13 @@ test('a link is not copied when the shop refuses the hand-off', async ({
 
 test("a shop's page that is reloaded during the prompt is reported as not told", async ({
   page,
+  openPopup,
   wallet,
-  shop,
-  site,
   newRefund,
 }) => {
   const prompt = wallet.hold('eth_sendTransaction')
   const { token, verify } = await newRefund()
-  const { popup } = await shop.open(page, { url: site.url, token, verify })
+  const { popup } = await openPopup({ token, verify })
   await connectAndSend(popup)
   await prompt.reached
   await page.reload()

@@ -1,5 +1,4 @@
 // Wallets whose transaction is not the merchant's own call: a Safe, ERC-4337 and EIP-7702.
-import { encodeFunctionData, erc20Abi } from 'viem'
 import { skipBlocks } from './support/gap.ts'
 import {
   button,
@@ -15,6 +14,7 @@ import {
   part,
   sendButton,
   test,
+  transferData,
 } from './support/index.ts'
 import { readJournal } from './support/journal.ts'
 import { createSmartAccount, delegate, signOperation } from './support/smart-accounts.ts'
@@ -41,7 +41,7 @@ test.describe(() => {
     await page.goto('about:blank')
 
     await skipBlocks(sandbox, network, 3 * 86_400)
-    const [transaction] = wallet.callsTo('eth_sendTransaction')[0].params
+    const [transaction] = wallet.sendRequests
     const { tx_hash } = await sandbox.executeInSafe(safe, transaction)
     const starts = () =>
       network.node.callsTo('eth_getLogs').map(({ params }) => params[0].fromBlock)
@@ -122,24 +122,21 @@ test('a bundle that reverts has not failed: the same operation pays later', asyn
 })
 
 test('an EIP-7702 account is no Safe, and its relayed send with a USDC fee is verified', async ({
-  page,
-  shop,
-  site,
+  openPopup,
   wallet,
   sandbox,
   merchant,
   newRefund,
 }) => {
   await delegate(sandbox, merchant)
-  const args = [newAccount().address, 12_000n] as const
-  const data = encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args })
+  const data = transferData(newAccount().address, '0.012')
   wallet.on('eth_sendTransaction', async ({ params }) => {
     const calls = [{ to: sandbox.info.usdc, data }, ...params]
     const parties = { sender: merchant.address, signer: merchant }
     return (await (await signOperation(sandbox, { ...parties, calls })).bundle()).transactionHash
   })
   const { token, settlement } = await newRefund()
-  const { popup } = await shop.open(page, { url: site.url, token, settlement })
+  const { popup } = await openPopup({ token, settlement })
   await connect(popup)
   await expect(sendButton(popup)).toBeEnabled()
   await expect(button(popup, 'Send from a Safe')).toBeHidden()

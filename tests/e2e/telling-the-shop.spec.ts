@@ -14,18 +14,17 @@ import {
   sendButton,
   test,
 } from './support/index.ts'
-import { confirmed, openAsPlugin, results, sent } from './support/plugin.ts'
+import { confirmed, results, sent } from './support/plugin.ts'
 import { startShop } from './support/shop.ts'
 
 test('a plain plugin hears `sent` before the transfer is mined, then `confirmed`', async ({
   page,
-  shop,
+  openAsPlugin,
   wallet,
   sandbox,
   newRefund,
 }) => {
-  await page.goto(shop.url)
-  const popup = await openAsPlugin(page, (await newRefund()).url)
+  const popup = await openAsPlugin((await newRefund()).url)
   await connect(popup)
   await sandbox.pauseMining()
   await sendButton(popup).click()
@@ -42,12 +41,11 @@ test('a plain plugin hears `sent` before the transfer is mined, then `confirmed`
 
 test('the first hello is final, and results go only to its origin', async ({
   page,
-  shop,
+  openAsPlugin,
   wallet,
   newRefund,
 }) => {
-  await page.goto(shop.url)
-  const popup = await openAsPlugin(page, (await newRefund()).url, { reference: 'First' })
+  const popup = await openAsPlugin((await newRefund()).url, { reference: 'First' })
   await expect(part(popup, 'reference')).toHaveText('First')
   await page.evaluate(`greet({ reference: 'Second' })`)
 
@@ -65,12 +63,11 @@ test('the first hello is final, and results go only to its origin', async ({
 
 test('a silent opener takes a confirmation, and no other window can speak for it', async ({
   page,
-  shop,
+  openAsPlugin,
   wallet,
   newRefund,
 }) => {
-  await page.goto(shop.url)
-  const popup = await openAsPlugin(page, (await newRefund()).url, null)
+  const popup = await openAsPlugin((await newRefund()).url, null)
   await expectStatus(popup, 'review')
   await popup.evaluate(`postMessage({ type: 'p2flux.hello', reference: 'Not the opener' }, '*')`)
   await expect(part(popup, 'risks')).toContainText('The shop is not answering')
@@ -104,12 +101,11 @@ test('with no opener, the card shows the hash and says that the shop has not bee
 
 test("a shop's window that closes during the prompt is reported as not told", async ({
   page,
-  shop,
+  openAsPlugin,
   wallet,
   newRefund,
 }) => {
-  await page.goto(shop.url)
-  const popup = await openAsPlugin(page, (await newRefund()).url)
+  const popup = await openAsPlugin((await newRefund()).url)
   const prompt = wallet.hold('eth_sendTransaction')
   await connectAndSend(popup)
   await prompt.reached
@@ -121,16 +117,11 @@ test("a shop's window that closes during the prompt is reported as not told", as
 })
 
 test('a popup that closes during the prompt is no proof of anything', async ({
-  page,
-  shop,
-  site,
+  openPopup,
   wallet,
   newRefund,
 }) => {
-  const { popup, result } = await shop.open(page, {
-    url: site.url,
-    token: (await newRefund()).token,
-  })
+  const { popup, result } = await openPopup({ token: (await newRefund()).token })
   const prompt = wallet.hold('eth_sendTransaction')
   await connectAndSend(popup)
   await prompt.reached
@@ -139,9 +130,7 @@ test('a popup that closes during the prompt is no proof of anything', async ({
 })
 
 test('only `true` from beforeSend lets the wallet be asked', async ({
-  page,
-  shop,
-  site,
+  openPopup,
   wallet,
   newRefund,
 }) => {
@@ -149,13 +138,13 @@ test('only `true` from beforeSend lets the wallet be asked', async ({
   const ids: string[] = []
   const beforeSend = async ({ id }) => answers[ids.push(id) - 1]()
   const { token } = await newRefund()
-  const { popup, changes } = await shop.open(page, { url: site.url, token, beforeSend })
+  const { popup, changes } = await openPopup({ token, beforeSend })
   await connect(popup)
   for (const [index, words] of ['stopped', 'did not confirm', 'did not confirm'].entries()) {
     await sendButton(popup).click()
     await expect.poll(() => ids).toHaveLength(index + 1)
     await expect(part(popup, 'error')).toContainText(words)
-    expect(wallet.callsTo('eth_sendTransaction')).toEqual([])
+    expect(wallet.sendRequests).toEqual([])
   }
   await sendButton(popup).click()
   await expectPaid(popup)
@@ -163,16 +152,14 @@ test('only `true` from beforeSend lets the wallet be asked', async ({
 })
 
 test('a verifier that keeps failing leaves the refund proved but unverified, with Retry', async ({
-  page,
-  shop,
-  site,
+  openPopup,
   wallet,
   network,
   newRefund,
 }) => {
   const { token, settlement } = await newRefund()
   const mend = network.api.on('verify', httpAnswer(502, { error: 'RPC_ERROR' }))
-  const { popup } = await shop.open(page, { url: site.url, token, settlement })
+  const { popup } = await openPopup({ token, settlement })
   await connectAndSend(popup, wallet.name)
   await expectNotice(popup, 'refunded_on_chain')
   await expect(part(popup, 'warnings')).toContainText('could not be asked: a server error')
@@ -182,15 +169,13 @@ test('a verifier that keeps failing leaves the refund proved but unverified, wit
 })
 
 test("a verifier's mismatch needs attention, and offers no second send", async ({
-  page,
-  shop,
-  site,
+  openPopup,
   wallet,
   newRefund,
 }) => {
   const verify = async () => ({ error: 'REFUND_TRANSACTION_MISMATCH' })
   const { token } = await newRefund()
-  const { popup, result } = await shop.open(page, { url: site.url, token, verify })
+  const { popup, result } = await openPopup({ token, verify })
   await connectAndSend(popup)
   await expectNotice(popup, 'verify_mismatch')
   await expectNoWayToSend(popup)

@@ -21,7 +21,7 @@ import {
   usdc,
 } from './support/index.ts'
 import { readJournal } from './support/journal.ts'
-import { openAsPlugin, results, sent } from './support/plugin.ts'
+import { results, sent } from './support/plugin.ts'
 
 const ANSWERS = [
   ['4001', refuse(), 'declined'],
@@ -49,18 +49,17 @@ test.beforeEach(async ({ context, wallet }) => {
 for (const [name, answer] of ANSWERS) {
   test(`the transfer lands though the wallet gives ${name}`, async ({
     page,
-    shop,
+    openAsPlugin,
     wallet,
     states,
     newRefund,
   }) => {
     wallet.on('eth_sendTransaction', actThen(answer))
-    await page.goto(shop.url)
-    const popup = await openAsPlugin(page, (await newRefund()).url)
+    const popup = await openAsPlugin((await newRefund()).url)
     await connectAndSend(popup)
     await expectPaid(popup)
     await expect.poll(() => results(page)).toContainEqual(sent(wallet.sent[0]))
-    expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
+    expect(wallet.sendRequests).toHaveLength(1)
     expectNeverCalledUnpaid(states)
   })
 }
@@ -98,7 +97,7 @@ test.describe(() => {
       await expectPaid(page, hash)
       await page.close()
     }
-    expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(ANSWERS.length)
+    expect(wallet.sendRequests).toHaveLength(ANSWERS.length)
     expectNeverCalledUnpaid(states)
     expect(states.map(({ status }) => status)).not.toContain('failed')
   })
@@ -116,7 +115,7 @@ test('a real refusal can be sent again, by a fresh click', async ({
   await connectAndSend(page)
   await expectStatus(page, 'declined')
   await expect(sendButton(page)).toBeEnabled()
-  expect(wallet.callsTo('eth_sendTransaction')).toHaveLength(1)
+  expect(wallet.sendRequests).toHaveLength(1)
   await sendButton(page).click()
   await expectPaid(page)
   expect(await sandbox.balanceOf(payer.address)).toBe(usdc('2.50'))

@@ -1,5 +1,5 @@
 // The code blocks of README.md and docs/*.md, as files.
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { root } from '../../../scripts/shell.ts'
 
@@ -21,7 +21,7 @@ export function examplesIn(page: string): Example[] {
 export function allExamples(): Example[] {
   const docs = readdirSync(join(root, 'docs'), { recursive: true }).map((name) => `docs/${name}`)
   const pages = ['README.md', ...docs].filter((page) => page.endsWith('.md'))
-  return pages.filter((page) => existsSync(join(root, page))).flatMap(examplesIn)
+  return pages.flatMap(examplesIn)
 }
 
 /** The everyday install has no wagmi, so tests/consumers compiles these. */

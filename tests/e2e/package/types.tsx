@@ -1,4 +1,4 @@
-// Compiled by package-types.spec.ts, and never run.
+// Compiled by types.spec.ts, and never run.
 import { createRefund, mountRefund, type RefundState, type Status } from 'usdc-refund'
 import { mountHostedRefund } from 'usdc-refund/hosted'
 import { openRefund } from 'usdc-refund/opener'

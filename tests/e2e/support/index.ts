@@ -1,12 +1,13 @@
 // The fixtures that specs import. Each is started only for a test that names it.
-import { type BrowserContext, test as base, expect } from '@playwright/test'
+import { type BrowserContext, test as base, expect, type Page } from '@playwright/test'
 import type { LocalAccount } from 'viem'
 import { type Site, serveHostedPage } from '../../../scripts/serve.ts'
 import { Guard } from './guard.ts'
+import { openFromPlugin } from './plugin.ts'
 import { type SandboxProxy, startProxy } from './proxy.ts'
 import { newAccount, type Order, Sandbox, type Settlement } from './sandbox.ts'
 import type { Json } from './script.ts'
-import { type Shop, startShop } from './shop.ts'
+import { type Opened, type OpenOptions, type Shop, startShop } from './shop.ts'
 import { Wallet } from './wallet.ts'
 
 export * from './card.ts'
@@ -43,6 +44,10 @@ type Fixtures = {
   newNetwork: () => Promise<SandboxProxy>
   site: Site & { refundUrl(token: string): string }
   shop: Shop
+  /** Loads the shop in `page`, and opens the hosted page from it with `openRefund`. */
+  openPopup: (options: Omit<OpenOptions, 'url'>) => Promise<Opened>
+  /** The same with P2Flux's messages alone. It answers `ready` with `hello`, unless that is null. */
+  openAsPlugin: (url: string, hello?: Json) => Promise<Page>
   /** Pays 10.00 USDC and prepares a refund of 2.50, unless told otherwise. */
   newRefund: (order?: Partial<Order> & { refund?: string }) => Promise<Refund>
   /** Another browser profile, with its own storage and no wallet. */
@@ -130,6 +135,13 @@ export const test = base.extend<Fixtures, { sharedSandbox: Sandbox }>({
     await use(shop)
     shop.close()
   },
+  openPopup: ({ page, shop, site }, use) =>
+    use((options) => shop.open(page, { url: site.url, ...options })),
+  openAsPlugin: ({ page, shop }, use) =>
+    use(async (url, hello) => {
+      await page.goto(shop.url)
+      return openFromPlugin(page, url, hello)
+    }),
   newRefund: ({ sandbox, site, merchant, payer }, use) =>
     use(async ({ refund = '2.50', ...order } = {}) => {
       const parties = { merchant: merchant.address, payer: payer.address }

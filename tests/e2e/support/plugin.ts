@@ -2,8 +2,8 @@
 import type { Page } from '@playwright/test'
 import type { Json } from './script.ts'
 
-/** Answers every `ready` with `hello`, or never if that is null. `page` must be on a shop. */
-export async function openAsPlugin(page: Page, url: string, hello: Json = {}) {
+/** `page` must be on a shop. It gets `greet(fields)`, which posts a `hello`. */
+export async function openFromPlugin(page: Page, url: string, hello: Json = {}) {
   const opened = page.waitForEvent('popup')
   await page.evaluate(
     ([url, hello]) => {

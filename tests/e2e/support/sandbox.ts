@@ -2,6 +2,7 @@
 import {
   type Address,
   createTestClient,
+  encodeFunctionData,
   erc20Abi,
   type Hex,
   http,
@@ -19,6 +20,9 @@ import { type Json, postJson } from './script.ts'
 export const usdc = (amount: string) => parseUnits(amount, 6)
 export const newAccount = () => privateKeyToAccount(generatePrivateKey())
 const units = (amount: string) => String(usdc(amount))
+
+export const transferData = (to: Address, amount: string) =>
+  encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args: [to, usdc(amount)] })
 
 export type Parties = { merchant: Address; payer: Address; amount: string }
 export type Order = Parties & {
@@ -126,12 +130,8 @@ export class Sandbox {
 
   /** A plain transfer, as from another device. Returns its hash once it is mined. */
   async transfer(from: Address, to: Address, amount: string): Promise<Hex> {
-    const call = { abi: erc20Abi, functionName: 'transfer', args: [to, usdc(amount)] } as const
-    const hash = await this.client.writeContract({
-      ...call,
-      address: this.info.usdc,
-      account: from,
-    })
+    const data = transferData(to, amount)
+    const hash = await this.client.sendTransaction({ account: from, to: this.info.usdc, data })
     await this.client.waitForTransactionReceipt({ hash })
     return hash
   }

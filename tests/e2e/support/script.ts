@@ -1,5 +1,4 @@
 // Records the calls to a wallet, node or API, and lets a test decide the answers.
-import { setTimeout as sleep } from 'node:timers/promises'
 
 // biome-ignore lint/suspicious/noExplicitAny: tests read and forge JSON of every shape
 export type Json = any
@@ -95,10 +94,6 @@ export function httpAnswer(status: number, body?: Json): Handler {
 }
 
 export const cutConnection = httpAnswer(0)
-
-export function delay(ms: number, handler = honestly): Handler {
-  return (call, proceed) => sleep(ms).then(() => handler(call, proceed))
-}
 
 /** Does what was asked, such as sending the money, and then answers as `handler` does. */
 export function actThen(handler: Handler): Handler {

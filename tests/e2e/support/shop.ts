@@ -21,6 +21,7 @@ export type OpenOptions = {
 }
 
 export type Shop = Awaited<ReturnType<typeof startShop>>
+export type Opened = Awaited<ReturnType<Shop['open']>>
 
 export async function startShop() {
   const files: Record<string, Content> = { 'index.html': PAGE }

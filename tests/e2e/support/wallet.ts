@@ -44,6 +44,11 @@ export class Wallet extends Script {
     this.knownChains = new Set([1, this.chainId])
   }
 
+  /** The transactions that it was asked to send, whatever became of them. */
+  get sendRequests(): Json[] {
+    return this.callsTo('eth_sendTransaction').map(({ params }) => params[0])
+  }
+
   /** Appears in every page that the context loads from now on. */
   async install(context: BrowserContext, { announce = true, setGlobal = true } = {}) {
     this.#contexts.push(context)

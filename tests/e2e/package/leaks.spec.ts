@@ -1,6 +1,6 @@
 // `destroy()` gives back all that a refund took.
 import type { CDPSession, Page } from '@playwright/test'
-import { expect, silence, test } from './package/support.ts'
+import { expect, silence, test } from './support.ts'
 
 /** Runs before the page's scripts, and keeps count of what is open. */
 function keepCount() {

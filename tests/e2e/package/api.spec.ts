@@ -10,7 +10,7 @@ import {
   sendButton,
   test,
   usdc,
-} from './package/support.ts'
+} from './support.ts'
 
 test('the card refunds, and its events carry frozen states and no token', async ({
   page,
@@ -112,7 +112,7 @@ test('an inherited beforeSend still stops the send', async ({
   }, token)
   await connectAndSend(page)
   await expect(card(page)).toContainText('The shop stopped this send')
-  expect(wallet.callsTo('eth_sendTransaction')).toEqual([])
+  expect(wallet.sendRequests).toEqual([])
 })
 
 test('several refunds share a page, each with its own state', async ({
@@ -198,7 +198,7 @@ test('destroy() inside beforeSend ends the refund, and the wallet is not asked',
   // A fresh card finds no attempt in the journal.
   await mount(page, { token })
   await expect(card(page)).toContainText('This browser has sent no money')
-  expect(wallet.callsTo('eth_sendTransaction')).toEqual([])
+  expect(wallet.sendRequests).toEqual([])
 })
 
 test('a wasm file that fails to load is a clear error, and can be tried again', async ({

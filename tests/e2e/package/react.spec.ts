@@ -4,7 +4,7 @@ import { buildSync } from 'esbuild'
 import { createElement } from 'react'
 import { renderToString } from 'react-dom/server'
 import { RefundCard, useRefund } from 'usdc-refund/react'
-import { root } from '../../scripts/shell.ts'
+import { root } from '../../../scripts/shell.ts'
 import {
   test as base,
   card,
@@ -13,7 +13,7 @@ import {
   expectStatus,
   part,
   sendButton,
-} from './package/support.ts'
+} from './support.ts'
 
 let bundle: string | undefined
 
@@ -62,7 +62,7 @@ test('it renders on the server without the token, hydrates, and refunds once', a
     { html, props },
   )
   await connectAndSend(page)
-  await expect.poll(() => page.evaluate('state.status')).toBe('refunded')
+  await expect.poll(() => page.evaluate('window.state?.status')).toBe('refunded')
   await expect(part(page, 'card')).toHaveCount(1)
   expect(network.api.callsTo('resolve')).toHaveLength(1)
   expect(wallet.sent).toHaveLength(1)

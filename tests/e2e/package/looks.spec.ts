@@ -1,15 +1,7 @@
 // The embedded card's styles and wording, in pages that are not kind to it.
 import type { Page } from '@playwright/test'
-import { WORDING } from '../../src/ui/wording.ts'
-import {
-  connectAndSend,
-  expect,
-  expectStatus,
-  mount,
-  part,
-  sendButton,
-  test,
-} from './package/support.ts'
+import { WORDING } from '../../../src/ui/wording.ts'
+import { connectAndSend, expect, expectStatus, mount, part, sendButton, test } from './support.ts'
 
 test('custom properties and ::part restyle the card', async ({
   page,

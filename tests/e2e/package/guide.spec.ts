@@ -2,8 +2,8 @@
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { buildSync } from 'esbuild'
-import { listen, sendFile } from '../../scripts/serve.ts'
-import { examplesIn, writeExamples } from './package/examples.ts'
+import { listen, sendFile } from '../../../scripts/serve.ts'
+import { examplesIn, writeExamples } from './examples.ts'
 import {
   test as base,
   card,
@@ -14,7 +14,7 @@ import {
   sendButton,
   silence,
   usdc,
-} from './package/support.ts'
+} from './support.ts'
 
 const PAGE = `<!doctype html><link rel="icon" href="data:,"><button id="open">Open</button>
 <div id="refund"></div><script src="/page.js"></script>`

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from '@playwright/test'
-import { root } from '../../scripts/shell.ts'
-import { typeErrors } from './package/compile.ts'
+import { root } from '../../../scripts/shell.ts'
+import { typeErrors } from './compile.ts'
 
 test('the state narrows by status, and misuse does not compile', () => {
   const code = readFileSync(join(root, 'tests/e2e/package/types.tsx'), 'utf8')

@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from '@playwright/test'
 import { createRefund } from 'usdc-refund'
-import { root } from '../../scripts/shell.ts'
-import { ACTIONS } from '../../src/js/generated/refund.ts'
-import { typeErrors } from './package/compile.ts'
-import { allExamples, needsWagmi } from './package/examples.ts'
+import { root } from '../../../scripts/shell.ts'
+import { ACTIONS } from '../../../src/js/generated/refund.ts'
+import { typeErrors } from './compile.ts'
+import { allExamples, needsWagmi } from './examples.ts'
 
 const read = (path: string) => readFileSync(join(root, path), 'utf8')
 const all = (pattern: RegExp, text: string) => [...text.matchAll(pattern)].map((match) => match[1])

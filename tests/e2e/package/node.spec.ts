@@ -7,7 +7,7 @@ import { expect, test } from '@playwright/test'
 import { createRefund, mountRefund, RefundError } from 'usdc-refund'
 import { mountHostedRefund } from 'usdc-refund/hosted'
 import { openRefund } from 'usdc-refund/opener'
-import { root } from '../../scripts/shell.ts'
+import { root } from '../../../scripts/shell.ts'
 
 const token = 'p2refund1.k1.secret'
 const txHash = `0x${'ab'.repeat(32)}`
