@@ -10,16 +10,17 @@ import {
   test as base,
   button,
   card,
-  confirmNothingPending,
   connect,
   connectAndSend,
   expect,
+  expectNotice,
   expectNoWayToSend,
   expectPaid,
   expectStatus,
   sendButton,
   usdc,
 } from './support/index.ts'
+import { readJournal } from './support/journal.ts'
 import { expectAccessible } from './support/looks.ts'
 
 const test = base.extend({
@@ -106,13 +107,25 @@ for (const fault of ['lose', 'speed-up']) {
   })
 }
 
-test('a transfer that was cancelled in the wallet can be sent again', async ({ page, demo }) => {
+test('a transfer that was cancelled in the wallet is not sent, and can be sent again', async ({
+  page,
+  demo,
+  network,
+}) => {
   const order = demo.order('Pour-over coffee set')
   const popup = await startRefund(page, order.box)
+  const isSecond = () => network.node.callsTo('eth_sendRawTransaction').length === 2
+  const cancellation = network.node.hold('eth_sendRawTransaction', isSecond)
   await sendWithSandboxWallet(popup, 'cancel')
   await expectStatus(popup, 'pending')
   await expectNoWayToSend(popup)
-  await confirmNothingPending(popup)
+  // However busy the machine, the card gets to see the original in the pool.
+  await expect.poll(() => readJournal(popup)).toMatchObject([{ attempts: [{ nonce: 0 }] }])
+  cancellation.release()
+  await expectNotice(popup, 'cancelled')
+  await expect(card(popup).getByRole('heading')).toHaveText('Not sent')
+  expect(await order.received()).toBe(0n)
+
   await sendButton(popup).click()
   await button(popup, 'Approve').click()
   await expect(badge(order.box)).toHaveText('Refunded')

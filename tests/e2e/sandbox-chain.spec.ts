@@ -1,7 +1,15 @@
 // The sandbox's node, explorer and controls, and its life as a process.
-import { encodeFunctionData, erc20Abi, parseAbi, toHex, zeroHash } from 'viem'
+import { parseAbi, toHex, zeroHash } from 'viem'
 import { startSandbox } from '../../scripts/sandbox-process.ts'
-import { callNode, expect, newAccount, postJson, test, usdc } from './support/index.ts'
+import {
+  callNode,
+  expect,
+  newAccount,
+  postJson,
+  test,
+  transferData,
+  usdc,
+} from './support/index.ts'
 
 test('the node has the limits of Base’s public one', async ({ sandbox }) => {
   const url = sandbox.info.rpc_url
@@ -35,6 +43,15 @@ test('blocks follow the clock, and the last 250 keep their state', async ({ sand
   expect(Number((await client.getBlock()).timestamp)).toBeLessThanOrEqual(Date.now() / 1000 + 1)
 })
 
+test('a pause with a length ends by itself', async ({ sandbox }) => {
+  const head = () => sandbox.client.getBlockNumber({ cacheTime: 0 })
+  const askedAt = Date.now()
+  await sandbox.control('mining', { on: false, seconds: 2 })
+  await expect.poll(head).toBeGreaterThan(await head())
+  expect(Date.now() - askedAt).toBeGreaterThanOrEqual(2000)
+  await expect(sandbox.control('mining', { on: true, seconds: 2 })).rejects.toThrow('a pause')
+})
+
 test('381 payments are made in one request', async ({ sandbox, payer }) => {
   const merchant = newAccount().address
   const order = { merchant, payer: payer.address, amount: '1' }
@@ -54,8 +71,7 @@ test('a 2-of-3 Safe pays, and the explorer shows it', async ({ sandbox, payer })
   expect(await read('getOwners')).toHaveLength(3)
 
   await sandbox.fund(safe, '5')
-  const args = [payer.address, usdc('2.50')] as const
-  const data = encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args })
+  const data = transferData(payer.address, '2.50')
   const { tx_hash } = await sandbox.executeInSafe(safe, { to: sandbox.info.usdc, data })
   expect(await sandbox.balanceOf(payer.address)).toBe(usdc('2.50'))
 

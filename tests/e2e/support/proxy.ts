@@ -32,6 +32,8 @@ export async function startProxy(sandbox: Sandbox) {
   }
 
   async function answer(path: string, body: Json): Promise<HttpAnswer> {
+    const control = path.split('/sandbox/')[1]
+    if (control) return new HttpAnswer(200, await sandbox.control(control, body))
     if (path !== '/rpc') {
       const method = path.replace('/v1/refunds/', '')
       return new HttpAnswer(200, await api.answer({ method, params: body }))

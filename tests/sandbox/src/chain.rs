@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use std::{path::PathBuf, sync::Arc, time::Duration};
 use tokio::{
     sync::Mutex,
-    time::{MissedTickBehavior, interval, sleep, timeout},
+    time::{Instant, MissedTickBehavior, interval, sleep, timeout},
 };
 use usdc_refund::refund::{
     json::Json,
@@ -25,9 +25,14 @@ const DEADLINE: Duration = Duration::from_secs(60);
 /// Naming the gas skips estimation, which fails while an earlier transaction is still unmined.
 const GAS: u64 = 15_000_000;
 
+pub enum Mining {
+    From(Instant),
+    Paused,
+}
+
 pub struct Chain {
     pub network: Network,
-    pub is_mining: Mutex<bool>,
+    pub mining: Mutex<Mining>,
     url: String,
     node_modules: PathBuf,
     client: Client<HttpConnector, Body>,
@@ -39,7 +44,7 @@ impl Chain {
     pub fn new(anvil_url: &str, api_url: &str, node_modules: PathBuf) -> Self {
         Self {
             network: Network::new(NetworkName::Sandbox, api_url),
-            is_mining: Mutex::new(true),
+            mining: Mutex::new(Mining::From(Instant::now())),
             url: anvil_url.into(),
             node_modules,
             client: Client::builder(TokioExecutor::new()).build_http(),
@@ -54,8 +59,9 @@ impl Chain {
         loop {
             ticks.tick().await;
             // Held while mining, so that no block follows the answer to a pause.
-            let is_mining = self.is_mining.lock().await;
-            if *is_mining && let Err(error) = self.call("evm_mine", json!([])).await {
+            let mining = self.mining.lock().await;
+            let is_due = matches!(*mining, Mining::From(start) if start <= Instant::now());
+            if is_due && let Err(error) = self.call("evm_mine", json!([])).await {
                 eprintln!("A block was not mined: {error}");
             }
         }

@@ -3,7 +3,7 @@
 use crate::{
     Shared,
     api::TOKEN_SECONDS,
-    chain::{ether, random_word},
+    chain::{Mining, ether, random_word},
     error::{Answer, Body, Error, Result},
     tokens::Refund,
     usdc,
@@ -12,6 +12,8 @@ use alloy_primitives::{Address, U256};
 use axum::Json;
 use serde::Deserialize;
 use serde_json::json;
+use std::time::Duration;
+use tokio::time::Instant;
 use usdc_refund::refund::amount::Amount;
 
 #[derive(Deserialize)]
@@ -52,12 +54,21 @@ pub async fn token(sandbox: Shared, Body(request): Body<Token>) -> Answer {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Mining {
+pub struct Switch {
     on: bool,
+    /// Ends a pause even if whoever asked for it is gone.
+    seconds: Option<u32>,
 }
 
-pub async fn mining(sandbox: Shared, Body(request): Body<Mining>) -> Answer {
-    *sandbox.chain.is_mining.lock().await = request.on;
+pub async fn mining(sandbox: Shared, Body(request): Body<Switch>) -> Answer {
+    *sandbox.chain.mining.lock().await = match (request.on, request.seconds) {
+        (true, None) => Mining::From(Instant::now()),
+        (true, Some(_)) => return Err(Error::invalid("`seconds` is the length of a pause")),
+        (false, None) => Mining::Paused,
+        (false, Some(seconds)) => {
+            Mining::From(Instant::now() + Duration::from_secs(seconds.into()))
+        }
+    };
     Ok(Json(json!({})))
 }
 

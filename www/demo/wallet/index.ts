@@ -6,7 +6,6 @@ import {
   erc20Abi,
   type Hex,
   http,
-  keccak256,
   toHex,
 } from 'viem'
 import { privateKeyToAccount } from 'viem/accounts'
@@ -14,36 +13,51 @@ import { foundry as chain } from 'viem/chains'
 import { formatAmount } from '../amounts.ts'
 import { approve } from './prompt.ts'
 
+type Call = { to: Address; data: Hex }
+
 const REPLACE_AFTER_MS = 3000
+/** If this window closes first, the chain goes on and the original is mined. */
+const LONGEST_HOLD_SECONDS = 15
 
 const account = privateKeyToAccount(SETTINGS.walletKey)
 const client = createWalletClient({ account, chain, transport: http(SETTINGS.rpcUrl) })
 let accounts: Address[] = []
-/** The next transaction waits for this, or the two would take the same nonce. */
-let replacing: Promise<unknown> | undefined
 
-async function send({ to, data }: { to: Address; data: Hex }): Promise<Hex> {
+async function setMining(request: { on: boolean; seconds?: number }): Promise<void> {
+  await fetch(`${SETTINGS.apiUrl}/sandbox/mining`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body: JSON.stringify(request),
+  })
+}
+
+/** Holds the chain, so that the original waits in the pool until a higher fee takes its nonce. */
+async function sendAndReplace(call: Call, instead: Partial<Call>): Promise<Hex> {
+  const original = await client.prepareTransactionRequest({ ...call, type: 'eip1559' })
+  const replacement = {
+    ...instead,
+    gas: original.gas,
+    nonce: original.nonce,
+    maxFeePerGas: original.maxFeePerGas * 2n,
+    maxPriorityFeePerGas: original.maxPriorityFeePerGas * 2n,
+  }
+  await setMining({ on: false, seconds: LONGEST_HOLD_SECONDS })
+  const hash = await client.sendTransaction(original)
+  const replace = () => client.sendTransaction(replacement).finally(() => setMining({ on: true }))
+  setTimeout(replace, REPLACE_AFTER_MS)
+  return hash
+}
+
+async function send({ to, data }: Call): Promise<Hex> {
   const [payer, units] = decodeFunctionData({ abi: erc20Abi, data }).args as [Address, bigint]
   const request = `Send ${formatAmount(units)} USDC to\n${payer}`
   const fault = await approve(request, { offerFaults: true })
-  await replacing
   if (fault === 'none' || fault === 'lose') {
     const hash = await client.sendTransaction({ to, data })
     if (fault === 'lose') throw { code: -32603, message: 'The connection was lost.' }
     return hash
   }
-  // Base has no public pool, so no node ever shows a transaction that was replaced.
-  const original = await client.prepareTransactionRequest({ to, data, type: 'eip1559' })
-  const replacement = {
-    ...(fault === 'cancel' ? { to: account.address } : { to, data }),
-    nonce: original.nonce,
-    maxFeePerGas: original.maxFeePerGas * 2n,
-    maxPriorityFeePerGas: original.maxPriorityFeePerGas * 2n,
-  }
-  replacing = new Promise((resolve) => setTimeout(resolve, REPLACE_AFTER_MS))
-    .then(() => client.sendTransaction(replacement))
-    .catch(console.error)
-  return keccak256(await client.signTransaction(original))
+  return sendAndReplace({ to, data }, fault === 'cancel' ? { to: account.address } : { to, data })
 }
 
 async function request({ method, params }: { method: string; params?: unknown[] }) {
@@ -57,7 +71,7 @@ async function request({ method, params }: { method: string; params?: unknown[] 
       accounts = [account.address]
       return accounts
     case 'eth_sendTransaction':
-      return send(params?.[0] as Parameters<typeof send>[0])
+      return send(params?.[0] as Call)
     default:
       throw { code: 4200, message: `The sandbox wallet does not support ${method}.` }
   }
