@@ -98,7 +98,7 @@ impl RefundHost for Page {
         wasm_bindgen_futures::spawn_local(task);
     }
 
-    fn publish(&self, state: &State) {
+    fn publish(&self, state: &Rc<State>) {
         self.wallet_in_use.replace(state.wallet.clone());
         let has_prompt = state.status == Status::Signing
             || state.warnings.iter().any(|warning| warning.code == Code::PromptStillOpen);
@@ -108,7 +108,7 @@ impl RefundHost for Page {
         if let Some(card) = &*self.card.borrow() {
             card.render(state);
         }
-        self.hooks.call("publish", &[&value::export(state)]);
+        self.hooks.call("publish", &[&value::export(&**state)]);
         self.follow_wallet(state.wallet.as_deref());
     }
 
@@ -214,12 +214,11 @@ pub struct Handle {
 /// `hooks` holds `publish`, `say` and the shop's callbacks; for a card, also its `root`.
 #[wasm_bindgen]
 pub fn start(options: &JsValue, hooks: JsValue) -> Option<Handle> {
-    let hooks = Hooks(hooks);
     let page = Rc::new_cyclic(|me| Page {
         me: me.clone(),
         flow: RefCell::default(),
-        card: RefCell::new(Card::mount(&hooks)),
-        hooks,
+        card: RefCell::default(),
+        hooks: Hooks(hooks),
         store: IndexedDb::default(),
         wallets: RefCell::default(),
         wallet_in_use: RefCell::default(),
@@ -249,6 +248,15 @@ impl Handle {
     /// Nothing, if the action is not on offer.
     pub fn act(&self, action: &str, argument: &str) -> Option<Promise> {
         self.flow.act(Action::from_name(action)?, argument).map(spawn_promise)
+    }
+
+    /// Builds the card. It is a step of its own, so that the first requests need not wait for it.
+    pub fn show(&self) {
+        let card = Card::mount(&self.page.hooks);
+        if let (Some(card), Some(state)) = (&card, self.flow.state()) {
+            card.render(&state);
+        }
+        self.page.card.replace(card);
     }
 
     /// With no provider, wallets are discovered.

@@ -20,6 +20,10 @@ extern "C" {
 
 /// A property, or `undefined` if reading it throws.
 pub fn get(target: &JsValue, key: &str) -> JsValue {
+    // Reading from nothing is common, and too slow to leave to the exception.
+    if target.is_falsy() {
+        return JsValue::UNDEFINED;
+    }
     Reflect::get(target, &key.into()).unwrap_or_default()
 }
 
@@ -29,11 +33,11 @@ pub fn set(target: &JsValue, key: &str, value: &JsValue) {
 
 /// Calls `target[method](...arguments)`. Wallets need their `this`.
 pub fn call(target: &JsValue, method: &str, arguments: &[&JsValue]) -> Result<JsValue, JsValue> {
-    let list = Array::new();
+    let (function, list) = (get(target, method).dyn_into::<Function>()?, Array::new());
     for argument in arguments {
         list.push(argument);
     }
-    Reflect::apply(get(target, method).unchecked_ref::<Function>(), target, &list)
+    Reflect::apply(&function, target, &list)
 }
 
 /// For plain data: parsed JSON, stored records and checked options.

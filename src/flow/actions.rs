@@ -9,7 +9,7 @@ use crate::{
         status::Status,
     },
 };
-use std::rc::Rc;
+use std::{future::ready, rc::Rc};
 
 crate::named_enum! {
     /// Each is a method of the refund.
@@ -80,59 +80,57 @@ impl Flow {
     /// `None` if the action is not on offer, as for the second click of a double click.
     /// `argument` is the wallet's id for `Connect`, and the pasted text for `SubmitHash`.
     pub fn act(self: &Rc<Self>, action: Action, argument: &str) -> Option<Task<()>> {
-        let mut facts = self.edit();
-        let status = facts.standing().0;
-        (!self.destroyed.get() && facts.busy.is_none() && facts.offers(action, status))
-            .then_some(())?;
-        facts.action_error = None;
-        // Decided now, so that it is about what was on show at the click.
-        let decision = match (action, facts.lookalike(status)) {
-            (Action::MarkDifferent, Some(found)) => Some(Change::Different(found.id())),
-            (Action::AdoptDuplicate, Some(Match::Record(record))) => {
-                Some(Change::AdoptRecord(record.id.clone()))
-            }
-            (Action::AdoptDuplicate, Some(Match::Transfer(transfer))) => {
-                Some(Change::AdoptTransfer(*transfer))
-            }
-            _ => None,
+        let is_on_offer = {
+            let facts = self.facts();
+            facts.busy.is_none() && facts.offers(action, facts.standing().0)
         };
-        let in_the_way = facts.attempt_in_the_way(status).map(|(r, a)| (r.first_anchor(), *a));
-        match action {
+        (is_on_offer && !self.destroyed.get()).then_some(())?;
+        self.edit().action_error = None;
+        let task = self.begin(action, argument.into())?;
+        self.announce();
+        Some(self.attend(task, true))
+    }
+
+    /// A ruling is fixed here, so that it is about what was on show at the click.
+    fn begin(self: &Rc<Self>, action: Action, argument: String) -> Option<Task<()>> {
+        let (flow, mut facts) = (self.clone(), self.edit());
+        let status = facts.standing().0;
+        let work: Task<Result<(), Notice>> = match action {
             Action::Retry => {
                 facts.retries += 1;
-                self.chain.forget_limits();
                 facts.watch.poll_now = true;
+                self.chain.forget_limits();
                 self.reread();
+                return Some(Box::pin(ready(())));
             }
             Action::AcceptRisks => {
                 let risks = facts.open_risks();
                 facts.accepted_risks.extend(risks);
+                return Some(Box::pin(ready(())));
             }
             // A wallet's prompt can stay open for good, and must not hold up the other routes.
-            Action::Connect => {}
-            _ => facts.busy = Some(action),
-        }
-        let (flow, argument) = (self.clone(), String::from(argument));
-        let task = Box::pin(async move {
-            let outcome = match (action, decision, in_the_way) {
-                (Action::Retry | Action::AcceptRisks, ..) => return,
-                (Action::Connect, ..) => return flow.connect(&argument).await,
-                (Action::SubmitHash, ..) => flow.submit_hash(&argument).await,
-                (Action::ConfirmNothingPending, _, Some((anchor, attempt))) => {
-                    flow.release(anchor.unwrap_or(attempt.anchor), attempt).await
-                }
-                (_, Some(decision), _) => flow.decide(decision).await,
-                (Action::Send | Action::SendFromSafe | Action::ContinueOnPhone, ..) => {
-                    flow.attempt(route_of(action)).await
-                }
-                _ => Ok(()),
-            };
+            Action::Connect => return Some(Box::pin(flow.connect(argument))),
+            Action::Send => Box::pin(flow.attempt(Route::Wallet)),
+            Action::SendFromSafe => Box::pin(flow.attempt(Route::Safe)),
+            Action::ContinueOnPhone => Box::pin(flow.attempt(Route::Phone)),
+            Action::SubmitHash => Box::pin(flow.submit_hash(argument)),
+            Action::MarkDifferent => self.decide(Change::Different(facts.lookalike(status)?.id())),
+            Action::AdoptDuplicate => self.decide(match facts.lookalike(status)? {
+                Match::Record(record) => Change::AdoptRecord(record.id.clone()),
+                Match::Transfer(transfer) => Change::AdoptTransfer(*transfer),
+            }),
+            Action::ConfirmNothingPending => {
+                let (record, attempt) = facts.attempt_in_the_way(status)?;
+                Box::pin(flow.release(record.first_anchor()?, *attempt))
+            }
+        };
+        facts.busy = Some(action);
+        let flow = self.clone();
+        Some(Box::pin(async move {
+            let error = work.await.err();
             let mut facts = flow.edit();
-            (facts.busy, facts.watch.rescan, facts.action_error) = (None, None, outcome.err());
-        });
-        drop(facts);
-        self.announce();
-        Some(self.attend(task, true))
+            (facts.busy, facts.watch.rescan, facts.action_error) = (None, None, error);
+        }))
     }
 
     pub(super) fn decide(self: &Rc<Self>, decision: Change) -> Task<Result<(), Notice>> {
@@ -147,7 +145,7 @@ impl Flow {
         })
     }
 
-    async fn release(self: &Rc<Self>, from: u64, attempt: Attempt) -> Result<(), Notice> {
+    async fn release(self: Rc<Self>, from: u64, attempt: Attempt) -> Result<(), Notice> {
         let is_pending = self.rescan(from).await?;
         self.chain.check_alive()?;
         if self.facts().own().is_none_or(|own| own.is_paid() || !own.strays.is_empty()) {
@@ -157,13 +155,5 @@ impl Flow {
         } else {
             self.decide(Change::Release(attempt)).await
         }
-    }
-}
-
-fn route_of(action: Action) -> Route {
-    match action {
-        Action::SendFromSafe => Route::Safe,
-        Action::ContinueOnPhone => Route::Phone,
-        _ => Route::Wallet,
     }
 }

@@ -50,7 +50,7 @@ pub trait RefundHost: Host + Store {
     /// Runs a task to its end, starting after the caller has returned.
     fn spawn(&self, task: Task<()>);
     /// Called with each new state.
-    fn publish(&self, state: &State);
+    fn publish(&self, state: &Rc<State>);
     /// The notice in words.
     fn say(&self, notice: &Notice) -> String;
 }
@@ -122,6 +122,11 @@ impl Flow {
         }
         flow.announce();
         Some(flow)
+    }
+
+    /// The state that was last published.
+    pub fn state(&self) -> Option<Rc<State>> {
+        self.published.borrow().clone()
     }
 
     pub fn handle(self: &Rc<Self>, event: Event) {

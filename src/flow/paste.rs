@@ -13,8 +13,8 @@ use crate::{
 use std::rc::Rc;
 
 impl Flow {
-    pub(super) async fn submit_hash(self: &Rc<Self>, pasted: &str) -> Result<(), Notice> {
-        let hash = text::find_hash(pasted).ok_or(Code::HashUnreadable)?;
+    pub(super) async fn submit_hash(self: Rc<Self>, pasted: String) -> Result<(), Notice> {
+        let hash = text::find_hash(&pasted).ok_or(Code::HashUnreadable)?;
         let answer = self.chain.look_up(calls::receipt(&hash)).await?;
         let receipt = Receipt::read(answer.result(0), &self.chain.network.usdc);
         let receipt = receipt.ok_or(Code::HashUnknown)?;

@@ -65,7 +65,7 @@ impl Facts {
 
 impl Flow {
     /// Ends once the wallet has the request or the hand-off is made, or where a check stops it.
-    pub(super) async fn attempt(self: &Rc<Self>, route: Route) -> Result<(), Notice> {
+    pub(super) async fn attempt(self: Rc<Self>, route: Route) -> Result<(), Notice> {
         let own = self.facts().own().map(|own| (own.attempts.len(), own.first_anchor()));
         let (checked, first_anchor) = own.unwrap_or_default();
         self.until(|facts| facts.look_back.is_over || facts.sendable().is_none()).await;

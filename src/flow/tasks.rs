@@ -29,7 +29,7 @@ impl Flow {
         if !self.has_changed.take() || self.destroyed.get() {
             return;
         }
-        let terms = self.published.borrow().as_ref().and_then(|state| state.terms.clone());
+        let terms = self.state().and_then(|state| state.terms.clone());
         let state = Rc::new(self.facts().state(&*self.host, terms));
         let before = self.published.replace(Some(state.clone()));
         let phase = |state: &State| (state.status, state.expires_at.is_some());
@@ -38,7 +38,7 @@ impl Flow {
             watch.phase += 1;
             watch.phase_began_ms = self.host.now_ms();
         }
-        if before.as_deref() != Some(&state) {
+        if before.as_deref() != Some(&*state) {
             self.host.publish(&state);
         }
     }

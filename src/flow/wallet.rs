@@ -156,10 +156,10 @@ impl Flow {
     }
 
     /// With no id, it takes the wallet chosen before, else the first.
-    pub(super) async fn connect(self: &Rc<Self>, id: &str) {
+    pub(super) async fn connect(self: Rc<Self>, id: String) {
         let turn = {
             let wallet = &mut self.edit().wallet;
-            let wanted = if id.is_empty() { wallet.chosen.as_deref() } else { Some(id) };
+            let wanted = if id.is_empty() { wallet.chosen.as_deref() } else { Some(&*id) };
             let found = wallet.offered.iter().find(|info| wanted.is_none_or(|id| id == info.id));
             let Some(found) = found else { return };
             wallet.choose(Some(found.id.clone()));

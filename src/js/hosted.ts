@@ -10,6 +10,14 @@ const PAYMENT = 'payment'
 
 export type HostedOptions = PageOptions
 
+/** Not a timer, which a hidden tab would slow down. */
+const nextTask = () =>
+  new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel()
+    port1.onmessage = resolve
+    port2.postMessage(null)
+  })
+
 /**
  * A checkout's refund route: the card for `#/refund/<token>` or `#/resume/<id>`, and the messages
  * to the shop's window. Take the options from your deployment, never from the URL or the opener.
@@ -37,7 +45,7 @@ export function mountHostedRefund(element: Element, options: HostedOptions): Pro
     const fromShop = shop
       ? { verify: shop.relay('verify'), beforeSend: shop.relay<boolean>('beforeSend') }
       : { settlement: isHash(txHash) ? { txHash } : undefined }
-    const [refund, opener] = startRefund(
+    const [refund, controls] = startRefund(
       { ...checked, ...fromShop, link: route.token && page.href },
       element,
       { opener: awaitsShop, ended, currentLink: () => page.href },
@@ -46,10 +54,13 @@ export function mountHostedRefund(element: Element, options: HostedOptions): Pro
       shop.hello.then((hello) => {
         const txHash = hello.settlement?.txHash as string
         if (isHash(txHash)) query.set(PAYMENT, txHash)
-        opener.greet(hello)
-        refund.subscribe((state) => shop.report(state) || opener.lose())
+        controls.greet(hello)
+        refund.subscribe((state) => shop.report(state) || controls.loseShop())
       })
     }
+    // The terms may be here already, and then their checks leave within this task.
+    await nextTask()
+    controls.showCard()
     return refund
   }
 

@@ -28,8 +28,8 @@ export type Refund = {
   destroy(): void
 }
 
-/** How the hosted page's opener reaches the module. */
-export type Opener = { greet(hello: unknown): void; lose(): void }
+/** How the hosted page reaches the module. */
+type Controls = { showCard(): void; greet(hello: unknown): void; loseShop(): void }
 
 export const loadRefundWasm = /* @__PURE__ */ wasmLoader(init, () => import('#wasm/refund_bg.wasm'))
 
@@ -46,15 +46,15 @@ export function checkElement(element: Element): Element {
   return element
 }
 
-/** What only the hosted page passes. */
+/** What only the hosted page passes. Its card then waits for `showCard`. */
 type Hosting = { opener: boolean; ended: AbortController; currentLink(): string }
 
 /** The wasm must be loaded, and the options checked. */
 export function startRefund(
   options: RefundOptions,
   element?: Element,
-  { opener, ended, currentLink }: Partial<Hosting> = {},
-): [Refund, Opener] {
+  hosting?: Hosting,
+): [Refund, Controls] {
   const { verify, beforeSend, provider, messages, link, statusUrl, ...plain } = options
   const listeners = new Listeners<RefundState>()
   const say = sayWith(messages)
@@ -84,12 +84,13 @@ export function startRefund(
     root: element.shadowRoot,
     statusUrl,
     act,
-    ...chores(say, link && (currentLink ?? (() => link))),
+    ...chores(say, link && (hosting?.currentLink ?? (() => link))),
   }
   let handle = start(
-    { ...plain, verify: !!verify, beforeSend: !!beforeSend, link: !!link, opener },
+    { ...plain, verify: !!verify, beforeSend: !!beforeSend, link: !!link, opener: hosting?.opener },
     { publish, say, verify, beforeSend, ...card },
   )
+  if (!hosting) handle?.show()
   handle?.provide(provider)
 
   const actions = ACTIONS.map((name) => [name, (argument?: string) => act(name, argument)])
@@ -112,11 +113,18 @@ export function startRefund(
       const running = handle
       handle = undefined
       listeners.clear()
-      ended?.abort()
+      hosting?.ended.abort()
       running?.free()
       if (running) element?.removeAttribute('data-status')
     },
   })
   if (element) cards.set(element, refund)
-  return [refund, { greet: (hello) => handle?.greet(hello), lose: () => handle?.lose_shop() }]
+  return [
+    refund,
+    {
+      showCard: () => handle?.show(),
+      greet: (hello) => handle?.greet(hello),
+      loseShop: () => handle?.lose_shop(),
+    },
+  ]
 }

@@ -15,8 +15,7 @@ macro_rules! named_enum {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             pub fn name(self) -> &'static str {
-                const NAMES: &[&str] = &[$($text),*];
-                NAMES[self as usize]
+                $crate::refund::text::nth_word(concat!($($text, " "),*), self as usize)
             }
 
             pub fn from_name(name: &str) -> Option<Self> {

@@ -23,12 +23,10 @@ pub fn safe_file(signed: &SignedTerms, created_at_ms: u64) -> String {
 }
 
 fn fill(template: &str, values: &[&str]) -> String {
-    let (mut filled, mut values) = (String::new(), values.iter());
-    for byte in template.bytes() {
-        match byte {
-            b'%' => filled.push_str(values.next().unwrap_or(&"")),
-            _ => filled.push(byte.into()),
-        }
+    let (mut filled, mut rest) = (String::new(), template);
+    for value in values {
+        let (before, after) = text::cut(rest, b'%');
+        (filled, rest) = (filled + before + value, after);
     }
-    filled
+    filled + rest
 }

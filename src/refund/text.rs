@@ -10,6 +10,17 @@ pub fn join(parts: &[&str]) -> String {
     joined
 }
 
+/// The text before and after the first `separator`, which is ASCII. With none, all of it is before.
+pub fn cut(text: &str, separator: u8) -> (&str, &str) {
+    let length = text.bytes().take_while(|byte| *byte != separator).count();
+    (text.get(..length).unwrap_or(""), text.get(length + 1..).unwrap_or(""))
+}
+
+/// One string of words weighs far less in wasm than a table of pointers to them.
+pub fn nth_word(words: &str, index: usize) -> &str {
+    cut((0..index).fold(words, |rest, _| cut(rest, b' ').1), b' ').0
+}
+
 /// Lower-case hex with `0x`.
 pub fn hex(bytes: &[u8]) -> String {
     hex::encode_prefixed(bytes)
@@ -122,10 +133,6 @@ pub fn mentions(text: &str, word: &str) -> bool {
 
 /// The host of a URL. The rest may hold an API key, so only this is ever shown.
 pub fn host_of(url: &str) -> String {
-    let host = url.as_bytes().split(|byte| b"/?#".contains(byte)).nth(2);
-    let mut text = String::new();
-    for &byte in host.unwrap_or_default() {
-        text.push(byte.into());
-    }
-    text
+    let after_scheme = cut(cut(url, b'/').1, b'/').1;
+    b"/?#".iter().fold(after_scheme, |host, end| cut(host, *end).0).into()
 }

@@ -1,24 +1,23 @@
 //! Builds the card's nodes once, and patches them only where they differ, so that focus survives.
 
 use super::Hooks;
-use crate::refund::json::Json;
+use crate::refund::{json::Json, text::cut};
 use web_sys::{Element, Node};
-
-/// An element's depth, then its tag, part name and attributes, then its wording key.
-pub type Row = (u8, &'static str, &'static str);
 
 pub struct Parts(Vec<(&'static str, Element)>);
 
-/// `description` is as in a [`Row`]: `button retry name=retry`.
+/// `description` is a tag, a part name and attributes: `button retry name=retry`. Yields the part's
+/// name and element.
 pub fn append(parent: &Node, description: &'static str) -> Option<(&'static str, Element)> {
-    let mut words = description.split_ascii_whitespace();
-    let element = parent.owner_document()?.create_element(words.next()?).ok()?;
-    let part = words.next()?;
+    let (tag, rest) = cut(description, b' ');
+    let (part, mut attributes) = cut(rest, b' ');
+    let element = parent.owner_document()?.create_element(tag).ok()?;
     set_attribute(&element, "part", Some(part));
-    for attribute in words {
-        let name_length = attribute.bytes().take_while(|byte| *byte != b'=').count();
-        let value = attribute.get(name_length + 1..).unwrap_or("");
-        set_attribute(&element, attribute.get(..name_length)?, Some(value));
+    while !attributes.is_empty() {
+        let (attribute, rest) = cut(attributes, b' ');
+        let (name, value) = cut(attribute, b'=');
+        set_attribute(&element, name, Some(value));
+        attributes = rest;
     }
     parent.append_child(&element).ok()?;
     Some((part, element))
@@ -39,16 +38,21 @@ pub fn set_text(element: &Element, text: &str) {
 }
 
 impl Parts {
-    pub fn build(root: &Node, rows: &[Row], hooks: &Hooks) -> Option<Self> {
+    /// A line of `layout` is an indented description, then any wording key after a colon.
+    pub fn build(root: &Node, mut layout: &'static str, hooks: &Hooks) -> Option<Self> {
         let (mut parts, mut ancestors) = (Vec::new(), vec![root.clone()]);
-        for &(depth, description, wording) in rows {
-            ancestors.truncate(usize::from(depth) + 1);
+        while !layout.is_empty() {
+            let (line, rest) = cut(layout, b'\n');
+            let indent = line.len() - line.trim_ascii_start().len();
+            let (description, wording) = cut(line.trim_ascii(), b':');
+            ancestors.truncate(indent / 2 + 1);
             let (part, element) = append(ancestors.last()?, description)?;
             if !wording.is_empty() {
                 set_text(&element, &hooks.say(wording, &Json::Null));
             }
             ancestors.push(element.clone().into());
             parts.push((part, element));
+            layout = rest;
         }
         Some(Self(parts))
     }

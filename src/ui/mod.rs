@@ -1,7 +1,6 @@
 //! The refund card. It shows a [`State`] and decides nothing. Outside text is only ever text.
 
 mod dom;
-mod layout;
 mod render;
 
 use crate::{
@@ -18,6 +17,10 @@ use std::{
 };
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
+
+/// The card's elements in reading order, nested by indentation. Each line is as for [`dom::append`].
+/// A button's or form's `name` is its action.
+const LAYOUT: &str = include_str!("layout.txt");
 
 /// What `js/refund.ts` and `ui/chores.ts` lend to the module.
 #[derive(Clone)]
@@ -41,7 +44,7 @@ impl Hooks {
 struct View {
     hooks: Hooks,
     parts: Parts,
-    shown: RefCell<Option<State>>,
+    shown: RefCell<Option<Rc<State>>>,
     wants_link: Cell<bool>,
 }
 
@@ -55,7 +58,7 @@ impl Card {
     /// `None` for a refund with no DOM.
     pub fn mount(hooks: &Hooks) -> Option<Self> {
         let root = Some(value::get(&hooks.0, "root")).filter(JsValue::is_object)?;
-        let parts = Parts::build(root.unchecked_ref(), layout::ROWS, hooks)?;
+        let parts = Parts::build(root.unchecked_ref(), LAYOUT, hooks)?;
         let view = Rc::new(View {
             hooks: hooks.clone(),
             parts,
@@ -74,7 +77,7 @@ impl Card {
         })
     }
 
-    pub fn render(&self, state: &State) {
+    pub fn render(&self, state: &Rc<State>) {
         self.view.render(state);
     }
 }

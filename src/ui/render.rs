@@ -12,6 +12,7 @@ use crate::{
     },
 };
 use js_sys::Date;
+use std::rc::Rc;
 use web_sys::Element;
 
 /// The part that is shown while an action is on offer, and the button in it.
@@ -31,15 +32,15 @@ fn or_empty(text: &Option<String>) -> &str {
 }
 
 impl View {
-    pub fn render(&self, state: &State) {
+    pub fn render(&self, state: &Rc<State>) {
         let root = value::get(&self.hooks.0, "root");
         let focused = value::get(&root, "activeElement");
         let before = self.shown.replace(Some(state.clone()));
         self.render_progress(state);
         self.render_terms(state);
-        self.render_lists(state, before.as_ref());
+        self.render_lists(state, before.as_deref());
         self.render_controls(state);
-        self.render_hand_off(state, before.as_ref());
+        self.render_hand_off(state, before.as_deref());
         self.render_time_left();
         // Focus goes to the heading, never to a button that a held key would press.
         if focused.is_object() && value::get(&focused, "offsetWidth").is_falsy() {

@@ -94,6 +94,7 @@ impl Card {
             acting.upgrade().unwrap().act(&action, &argument);
         };
         value::set(&hooks, "act", &Closure::<dyn Fn(String, String)>::new(act).into_js_value());
+        handle.show();
         Self { hooks, handle }
     }
 

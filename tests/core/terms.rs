@@ -88,3 +88,10 @@ fn a_hash_is_found_as_people_paste_it() {
         assert_eq!(text::find_hash(&pasted), None, "{pasted}");
     }
 }
+
+#[test]
+fn only_a_urls_host_is_shown() {
+    for rest in ["", "/v2/secret", "?key=secret", "#secret", "?to=/secret"] {
+        assert_eq!(text::host_of(&format!("https://nöde.test:8545{rest}")), "nöde.test:8545");
+    }
+}

@@ -82,6 +82,7 @@ export const GUARDS: Record<string, Edit> = {
     'self.ledger.group_read || own.may_have_paid()',
     'true',
   ],
+  'no refusal shows while a claim is written': ['flow/view.rs', ' if !self.is_claiming =>', ' =>'],
 
   // Saying that it was paid.
   'one log is credited once': ['journal/group.rs', ' || self.is_credited(transfer)', ''],

@@ -255,12 +255,12 @@ impl RefundHost for Tab {
         }
     }
 
-    fn publish(&self, state: &State) {
+    fn publish(&self, state: &Rc<State>) {
         if !self.is_running() {
             return;
         }
         trace!(self.world, "tab {} shows {}", self.number, describe(state));
-        let before = self.state.replace(Some(state.clone()));
+        let before = self.state.replace(Some(State::clone(state)));
         if before.is_none_or(|before| before.status != state.status) {
             self.notes.borrow_mut().stirred_ms = self.world.clock.now();
         }

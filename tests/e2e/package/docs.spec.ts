@@ -60,7 +60,7 @@ test('api.md has every custom property and part', () => {
   const properties = all(/(--refund-[\w-]+)/g, read('src/ui/card.css'))
   expect(listed('docs/api.md', '## Custom properties')).toEqual(sorted(properties))
   const parts = [
-    ...all(/\(\d, "\w+ ([\w-]+)/g, read('src/ui/layout.rs')),
+    ...all(/^ *\w+ ([\w-]+)/gm, read('src/ui/layout.txt')),
     ...all(/append\([&\w]+, "\w+ ([\w-]+)/g, read('src/ui/render.rs')),
   ]
   expect(listed('docs/api.md', '## Parts', 2)).toEqual(sorted(parts))
