@@ -1,6 +1,7 @@
 // Makes a wasm file, and its glue, as small as they go.
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type Binaryen from 'binaryen'
 import { fail, output, root } from './shell.ts'
 
 /**
@@ -10,6 +11,30 @@ import { fail, output, root } from './shell.ts'
 const PANICS =
   /^(core|alloc|std)(\[\w+\])?::(panicking::(begin_)?panic\w*|\w+::(unwrap|expect)_failed|slice::[\w:]+_fail|cell::panic_already\w+|raw_vec::(handle_error|capacity_overflow)|alloc::handle_alloc_error)\b/
 
+/** Function tables keep these alive, even once the panics that used them are gone. */
+const FORMATTING = /::fmt::|PanicPayload/
+
+/** Turns the panics into traps, and the formatting code too if nothing else calls it. */
+function dropPanicMessages(binaryen: typeof Binaryen, module: Binaryen.Module): void {
+  const functions = () =>
+    Array.from({ length: module.getNumFunctions() }, (_, index) => {
+      const func = module.getFunctionByIndex(index)
+      return { func, ...binaryen.getFunctionInfo(func) }
+    })
+  const trap = (names: RegExp) => {
+    for (const { func } of functions().filter(({ name }) => names.test(name))) {
+      // @ts-expect-error binaryen's declarations leave out its Function class
+      binaryen.Function.setBody(func, module.unreachable())
+    }
+  }
+  trap(PANICS)
+  module.runPasses(['remove-unused-module-elements'])
+  const formatsText = functions().some(
+    ({ name, body }) => body && !FORMATTING.test(name) && FORMATTING.test(binaryen.emitText(body)),
+  )
+  if (!formatsText) trap(FORMATTING)
+}
+
 async function optimise(path: string): Promise<void> {
   const { default: binaryen } = await import('binaryen')
   const { BulkMemory, BulkMemoryOpt, MutableGlobals, NontrappingFPToInt } = binaryen.Features
@@ -17,13 +42,7 @@ async function optimise(path: string): Promise<void> {
   const module = binaryen.readBinary(readFileSync(path))
   const memory = BulkMemory | BulkMemoryOpt | MutableGlobals
   module.setFeatures(memory | NontrappingFPToInt | SignExt | ReferenceTypes | Multivalue)
-  for (let index = 0; index < module.getNumFunctions(); index++) {
-    const func = module.getFunctionByIndex(index)
-    if (PANICS.test(binaryen.getFunctionInfo(func).name)) {
-      // @ts-expect-error binaryen's declarations leave out its Function class
-      binaryen.Function.setBody(func, module.unreachable())
-    }
-  }
+  dropPanicMessages(binaryen, module)
   binaryen.setOptimizeLevel(2)
   binaryen.setShrinkLevel(2)
   // The first kilobyte is the far end of the stack.
@@ -59,7 +78,8 @@ function shortenNames(path: string, gluePath: string): void {
   }
   for (const [from, to] of renaming.exports)
     rename(new RegExp(`\\bwasm\\.${from}\\b`, 'g'), `wasm.${to}`)
-  writeFileSync(gluePath, glue)
+  // An import that still has its long name is one that the optimiser has dropped.
+  writeFileSync(gluePath, glue.replace(/^( +)__wbg_\w+: function.*?^\1},\n/gms, ''))
 }
 
 export async function shrink(path: string, gluePath: string): Promise<void> {

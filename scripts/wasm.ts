@@ -14,9 +14,15 @@ export const wasmPath = (feature: string) => join(wasmFolder, `${feature}_bg.was
 const OWNERS: Record<string, string> = { flow: 'refund', ui: 'refund', audit: 'books' }
 const RECIPE = ['Cargo.toml', 'Cargo.lock', 'scripts/wasm.ts', 'scripts/shrink.ts']
 
+/**
+ * Turns off three optimisations that trade size for speed: unrolled copies, loop strength reduction
+ * and hoisted loads. The history and the audit want the speed.
+ */
+const SMALLER = ['--max-store-memcpy=1', '--disable-lsr', '--enable-load-pre=false']
+
 function sourceDigest(feature: string): string {
   const rust = readdirSync(join(root, 'src'), { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.rs') && (OWNERS[dirname(file)] ?? feature) === feature)
+    .filter((file) => /\.(rs|txt)$/.test(file) && (OWNERS[dirname(file)] ?? feature) === feature)
     .map((file) => `src/${file}`)
   const hash = createHash('sha256')
   for (const file of [...RECIPE, ...rust.sort()]) hash.update(readFileSync(join(root, file)))
@@ -28,14 +34,12 @@ function compile(feature: string): void {
   // No source paths, which only panics would use. A smaller stack makes every address shorter.
   const flags = ['-Zlocation-detail=none', '-Clink-arg=-zstack-size=262144']
   const crate = ['--lib', '--crate-type', 'cdylib', '--no-default-features', '--features', feature]
-  run(
-    'cargo',
-    ['rustc', '--quiet', '--locked', '--profile', 'wasm', '--target', target, ...crate],
-    {
-      // Lets a stable compiler take the -Z flag.
-      env: { ...process.env, RUSTC_BOOTSTRAP: '1', CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') },
-    },
-  )
+  const build = ['rustc', '--quiet', '--locked', '--profile', 'wasm', '--target', target]
+  const llvm = feature === 'books' ? [] : SMALLER.map((flag) => `-Cllvm-args=${flag}`)
+  run('cargo', [...build, ...crate, '--', ...llvm], {
+    // Lets a stable compiler take the -Z flag.
+    env: { ...process.env, RUSTC_BOOTSTRAP: '1', CARGO_ENCODED_RUSTFLAGS: flags.join('\x1f') },
+  })
   const targetFolder = process.env.CARGO_TARGET_DIR ?? join(root, 'target')
   run('wasm-bindgen', [
     join(targetFolder, target, 'wasm/usdc_refund.wasm'),
