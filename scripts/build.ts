@@ -1,15 +1,17 @@
 // Writes the npm package to pkg/ and the hosted page to dist/.
 import { createHash } from 'node:crypto'
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join, relative } from 'node:path'
+import { basename, join, relative } from 'node:path'
 import * as esbuild from 'esbuild'
 import { thirdPartyLicences } from './licences.ts'
-import { root, run } from './shell.ts'
+import { fail, root, run } from './shell.ts'
 import { ensureRust } from './toolchain.ts'
 import { buildWasm, FEATURES, wasmPath } from './wasm.ts'
 
 const pkg = join(root, 'pkg')
 const dist = join(root, 'dist')
+const READ_ONLY_ROUTES = ['status', 'history', 'audit']
+const EARLY_FETCH = 'www/hosted/early-fetch.ts'
 const ENTRY_POINTS = ['index', 'react', 'hosted']
 
 /** Imports a `.css` file as minified text, for a constructed style sheet. */
@@ -32,8 +34,9 @@ const common = {
 } satisfies esbuild.BuildOptions
 
 async function buildPackage(): Promise<void> {
-  await esbuild.build({
+  const { outputFiles } = await esbuild.build({
     ...common,
+    write: false,
     entryPoints: ENTRY_POINTS.map((name) => `src/js/${name}.ts`),
     outdir: pkg,
     splitting: true,
@@ -41,6 +44,10 @@ async function buildPackage(): Promise<void> {
     external: ['react'],
     loader: { '.wasm': 'base64' },
   })
+  mkdirSync(join(pkg, 'chunks'), { recursive: true })
+  // No chunk has side effects, and a user's bundler would warn that it ignores such an import.
+  const BARE_IMPORT = /^import "\..*";\n/gm
+  for (const { path, text } of outputFiles) writeFileSync(path, text.replace(BARE_IMPORT, ''))
   // Alone, so that a shop's page loads one small file.
   await esbuild.build({ ...common, entryPoints: ['src/js/opener.ts'], outdir: pkg, minify: true })
   for (const feature of FEATURES) copyFileSync(wasmPath(feature), join(pkg, `${feature}.wasm`))
@@ -55,12 +62,12 @@ function publishWasm(feature: string): string {
   return name
 }
 
-async function buildPage(): Promise<void> {
-  mkdirSync(join(dist, 'assets'), { recursive: true })
-  const wasmUrls = Object.fromEntries(FEATURES.map((feature) => [feature, publishWasm(feature)]))
+/** Returns a function that names the output file that holds a source file. */
+async function bundleForPage(entryPoints: string[], options: esbuild.BuildOptions) {
   const { metafile } = await esbuild.build({
     ...common,
-    entryPoints: ['www/hosted/main.ts'],
+    ...options,
+    entryPoints,
     outdir: join(dist, 'assets'),
     entryNames: '[name]-[hash]',
     splitting: true,
@@ -68,28 +75,52 @@ async function buildPage(): Promise<void> {
     metafile: true,
     // The page streams the real files, so it needs no inlined copies.
     loader: { '.wasm': 'empty' },
-    inject: ['www/hosted/early-fetch.ts'],
-    define: { WASM_URLS: JSON.stringify(wasmUrls) },
   })
-  const url = (path: string) => relative('dist', path)
-  const outputOf = (entry: string) =>
-    Object.entries(metafile.outputs).filter(([, { entryPoint }]) => entryPoint === entry)
-  const main = outputOf('www/hosted/main.ts')[0]?.[0] as string
-  // Only the small shared chunks: main.ts must arrive first, to start the large downloads.
-  const chunks = ['www/hosted/main.ts', 'src/js/hosted.ts']
-    .flatMap(outputOf)
-    .flatMap(([, { imports }]) => imports.filter(({ kind }) => kind === 'import-statement'))
-  const preloads = new Set(
-    chunks.map(({ path }) => `<link rel="modulepreload" href="${url(path)}">`),
+  return (source: string) => {
+    const holder = Object.entries(metafile.outputs).find(([, { inputs }]) => source in inputs)
+    return basename(holder?.[0] ?? fail(`No script holds ${source}.`))
+  }
+}
+
+/** Returns the tags that load a refund's scripts. */
+async function buildScripts(): Promise<string[]> {
+  const define = Object.fromEntries(
+    FEATURES.map((feature) => [`WASM_URLS.${feature}`, JSON.stringify(publishWasm(feature))]),
   )
+  // Apart, or what they share with the refund would split it into many small files.
+  const routes = READ_ONLY_ROUTES.map((route) => `www/hosted/${route}.ts`)
+  const readOnly = await bundleForPage(routes, { define })
+  const linkRoutes: esbuild.Plugin = {
+    name: 'link-routes',
+    setup: (plugin) =>
+      plugin.onResolve({ filter: /^\.\// }, ({ path, resolveDir }) => {
+        const source = relative(root, join(resolveDir, path))
+        if (routes.includes(source)) return { path: `./${readOnly(source)}`, external: true }
+      }),
+  }
+  const refund = await bundleForPage(['www/hosted/main.ts'], {
+    define,
+    inject: [EARLY_FETCH],
+    plugins: [cssAsText, linkRoutes],
+  })
+  const url = (source: string) => `assets/${refund(source)}`
+  return [
+    `<script type="module" async src="${url(EARLY_FETCH)}"></script>`,
+    `<script type="module" src="${url('www/hosted/main.ts')}"></script>`,
+    `<link rel="modulepreload" href="${url('src/js/options.ts')}">`,
+    // It arrives while the line would otherwise idle, waiting for the wasm's first byte.
+    `<link rel="modulepreload" href="${url('src/js/hosted.ts')}">`,
+  ]
+}
+
+async function buildPage(): Promise<void> {
+  mkdirSync(join(dist, 'assets'), { recursive: true })
+  const scripts = await buildScripts()
   const style = readFileSync(join(root, 'www/hosted/page.css'))
   const { code } = await esbuild.transform(style, { loader: 'css', minify: true })
-  const head = [`<style>${code}</style>`, `<script type="module" src="${url(main)}"></script>`]
   const page = readFileSync(join(root, 'www/hosted/index.html'), 'utf8')
-  writeFileSync(
-    join(dist, 'index.html'),
-    page.replace('</head>', `${[...head, ...preloads].join('')}</head>`),
-  )
+  const head = `<style>${code}</style>${scripts.join('')}</head>`
+  writeFileSync(join(dist, 'index.html'), page.replace('</head>', head))
 }
 
 export async function build(): Promise<void> {

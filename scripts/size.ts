@@ -5,14 +5,14 @@ import { brotliCompressSync } from 'node:zlib'
 import { build } from './build.ts'
 import { fail, root } from './shell.ts'
 
-const CEILING_BYTES = 91_500
+const CEILING_BYTES = 83_500
 
 await build()
 const read = (file: string) => readFileSync(join(root, 'dist', file))
 const scripts = `${read('index.html')}`.match(/assets\/[\w-]+\.js/g) ?? []
-const lazy = readdirSync(join(root, 'dist/assets')).filter((file) => /^(refund|hosted)-/.test(file))
+const wasm = readdirSync(join(root, 'dist/assets')).find((file) => file.startsWith('refund-'))
 let total = 0
-for (const file of ['index.html', ...scripts, ...lazy.map((file) => `assets/${file}`)]) {
+for (const file of ['index.html', ...scripts, `assets/${wasm}`]) {
   const bytes = brotliCompressSync(read(file)).length
   total += bytes
   console.log(`${String(bytes).padStart(7)}  ${file}`)

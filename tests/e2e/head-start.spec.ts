@@ -19,3 +19,17 @@ test('the first requests start before the wasm has arrived, and are not repeated
   expect(asked()).toEqual([1, 1])
   expect(downloads).toHaveLength(1)
 })
+
+test("a buyer who is sent on to the checkout is spared the refund's wasm", async ({
+  page,
+  site,
+}) => {
+  site.config.checkoutUrl = '/checkout/pay/'
+  site.files['pay/index.html'] = 'The checkout'
+  const asked: string[] = []
+  page.on('request', (request) => asked.push(request.url()))
+  await page.goto(`${site.url}#/pay/abc`)
+  await expect(page.getByText('The checkout')).toBeVisible()
+  expect(asked.filter((url) => url.includes('/assets/')).length).toBeGreaterThan(0)
+  expect(asked.filter((url) => url.endsWith('.wasm'))).toEqual([])
+})

@@ -1,6 +1,7 @@
 // The build puts these in the globals' place, in the hosted page alone. So the module makes its own
 // requests, and no package code has a way to be handed an answer.
 
+const DEADLINE_MS = 60_000
 const started = new Map<string, Promise<Response>>()
 
 export class Request extends globalThis.Request {
@@ -19,8 +20,8 @@ async function readAhead(response: Response): Promise<Response> {
 }
 
 /** Starts a request that the module is about to make. */
-export function prefetch(url: string, init: RequestInit): void {
-  const request = new Request(url, init)
+export function prefetch(url: string, init: RequestInit = {}): void {
+  const request = new Request(url, { ...init, signal: AbortSignal.timeout(DEADLINE_MS) })
   const sent = globalThis.fetch(request)
   const response = init.body ? sent.then(readAhead) : sent
   // Reported when the module takes it.
@@ -35,3 +36,6 @@ export function fetch(input: Request | string, init?: RequestInit): Promise<Resp
   started.delete(request.key)
   return early ?? globalThis.fetch(request)
 }
+
+// This file imports nothing and runs as soon as it arrives, so the longest download starts here.
+if (/^#\/(refund|resume)\b/.test(location.hash)) prefetch(WASM_URLS.refund)

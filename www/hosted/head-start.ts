@@ -4,7 +4,6 @@ import type { NetworkOptions } from '../../src/js/options.ts'
 import { refundInUrl } from '../../src/js/route.ts'
 import { prefetch } from './early-fetch.ts'
 
-const DEADLINE_MS = 60_000
 /** Anything less plain waits for the module's own checks. */
 const PLAIN_TOKEN = /^p2refund[\w.-]{1,4000}$/
 
@@ -14,12 +13,10 @@ const GREETING =
 
 function post(url: string, body: string): void {
   const headers = { 'content-type': 'application/json' }
-  const signal = AbortSignal.timeout(DEADLINE_MS)
-  prefetch(url, { method: 'POST', headers, body, signal, credentials: 'omit', redirect: 'error' })
+  prefetch(url, { method: 'POST', headers, body, credentials: 'omit', redirect: 'error' })
 }
 
-export function startEarly(wasmUrl: string, settings: NetworkOptions): void {
-  prefetch(wasmUrl, { signal: AbortSignal.timeout(DEADLINE_MS) })
+export function startEarly(settings: NetworkOptions): void {
   const { token = '' } = refundInUrl(location.hash)
   if (!PLAIN_TOKEN.test(token)) return
   const { network, sandboxApiUrl = '', rpcUrls } = settings

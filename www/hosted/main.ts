@@ -1,5 +1,4 @@
 // The hosted page: reads its settings, and shows the route that the fragment names.
-import { RefundError } from '../../src/js/errors.ts'
 import type { NetworkOptions } from '../../src/js/options.ts'
 import { refuseFrame } from '../../src/js/route.ts'
 import { readConfig } from './config.ts'
@@ -7,7 +6,7 @@ import { startEarly } from './head-start.ts'
 
 declare global {
   /** Each feature's wasm file. The build fills it in. */
-  const WASM_URLS: Record<string, string>
+  const WASM_URLS: Record<'refund' | 'status' | 'books', string>
 }
 
 type Route = (container: HTMLElement, settings: NetworkOptions, path: string) => Promise<unknown>
@@ -16,12 +15,11 @@ const byId = (id: string) => document.getElementById(id) as HTMLElement
 const message = byId('message')
 
 const showRefund: Route = async (container, settings) => {
-  const wasmUrl = WASM_URLS.refund as string
   const loading = import('../../src/js/hosted.ts')
-  startEarly(wasmUrl, settings)
+  startEarly(settings)
   const { mountHostedRefund } = await loading
   const statusUrl = location.origin + location.pathname
-  return mountHostedRefund(container, { ...settings, wasmUrl, statusUrl })
+  return mountHostedRefund(container, { ...settings, wasmUrl: WASM_URLS.refund, statusUrl })
 }
 
 const lazily =
@@ -67,10 +65,12 @@ async function show() {
 addEventListener('hashchange', () => location.reload())
 show().catch((error) => {
   const isSetUp = error.code === 'invalid_option'
-  const cause = error instanceof RefundError ? error.message : 'Part of this page did not load.'
+  // By name: the read-only routes are bundled apart, with their own copy of the class.
+  const isOurs = error.name === 'RefundError'
+  const cause = isOurs ? error.message : 'Part of this page did not load.'
   message.role = 'alert'
   message.textContent = `${isSetUp ? 'This page is set up wrongly. ' : ''}${cause} Nothing has been sent since it opened.`
-  if (error.code === 'wasm_load_failed' || !(error instanceof RefundError)) {
+  if (error.code === 'wasm_load_failed' || !isOurs) {
     const retry = Object.assign(document.createElement('button'), { textContent: 'Retry' })
     retry.onclick = () => location.reload()
     message.append(retry)

@@ -29,8 +29,6 @@ async function bundle(entry: string, settings: Settings): Promise<string> {
     bundle: true,
     minify: true,
     write: false,
-    // The package's entry points name shared chunks that they do not use.
-    logOverride: { 'ignored-bare-import': 'silent' },
   })
   return outputFiles.map(({ text }) => text).join('')
 }
