@@ -1,7 +1,11 @@
 //! How often the chain is polled: at the block rate just after a send, then less and less.
 
 use super::facts::Facts;
-use crate::refund::{notice::Code, receipt::SETTLE_SECONDS, status::Status};
+use crate::refund::{
+    notice::{Code, Notice},
+    receipt::SETTLE_SECONDS,
+    status::Status,
+};
 
 const BLOCK_MS: u64 = 200;
 const EAGER_FOR_MS: u64 = 2_000;
@@ -13,18 +17,31 @@ const IDLE_MS: u64 = 10_000;
 const AFTERWARD_MS: u64 = 20_000;
 const AFTERWARD_FOR_MS: u64 = 60_000;
 
+fn is_on_its_way(notice: &Notice) -> bool {
+    matches!(notice.code, Code::Pending | Code::UnusableAnswer | Code::Reorged)
+}
+
 impl Facts {
     /// The first poll does not wait for the journal.
     pub(super) fn is_watching(&self) -> bool {
         self.own().is_some() && self.standing().0 != Status::Refused
     }
 
+    /// A clock that was set back must not prolong the watch by as much.
+    fn phase_age_ms(&self, now_ms: u64) -> u64 {
+        now_ms.abs_diff(self.watch.phase_began_ms)
+    }
+
+    /// Whether the transfer is due in any block now.
+    pub(super) fn is_eager(&self, now_ms: u64) -> bool {
+        is_on_its_way(&self.standing().1) && self.phase_age_ms(now_ms) < EAGER_FOR_MS
+    }
+
     /// `None` once watching has ended.
     pub(super) fn poll_interval_ms(&self, now_ms: u64) -> Option<u64> {
         let own = self.own()?;
         let (status, notice) = self.standing();
-        // A clock that was set back must not prolong the watch by as much.
-        let elapsed_ms = now_ms.abs_diff(self.watch.phase_began_ms);
+        let elapsed_ms = self.phase_age_ms(now_ms);
         let waiting_ms = (elapsed_ms / 6).min(SLOWEST_WAIT_MS);
         let is_over = own.is_paid() || (!own.may_have_paid() && self.sendable().is_none());
         Some(match (status, own.credit) {
@@ -41,13 +58,8 @@ impl Facts {
                 let left_ms = expires_ms.and_then(|expires_ms| expires_ms.checked_sub(now_ms));
                 left_ms.map_or(IDLE_MS, |left_ms| left_ms.clamp(1_000, IDLE_MS))
             }
-            _ if matches!(notice.code, Code::Pending | Code::UnusableAnswer | Code::Reorged) => {
-                if elapsed_ms < EAGER_FOR_MS {
-                    BLOCK_MS
-                } else {
-                    waiting_ms
-                }
-            }
+            _ if self.is_eager(now_ms) => BLOCK_MS,
+            _ if is_on_its_way(&notice) => waiting_ms,
             _ => (waiting_ms * 2).clamp(HUMAN_MS, SLOWEST_WAIT_MS),
         })
     }

@@ -29,6 +29,7 @@ pub(super) struct Watch {
     /// Counts changes of status, and of whether sending is possible.
     pub phase: u32,
     pub phase_began_ms: u64,
+    polled_phase: u32,
 }
 
 pub(super) fn percent(from: u64, reached: u64, head: u64) -> u64 {
@@ -104,7 +105,8 @@ impl Flow {
         }
     }
 
-    /// A long catch-up fills its batches with logs, and makes the other reads only now and then.
+    /// A long catch-up, and polls at the block rate after the first, ask for logs alone. They make
+    /// the other reads only now and then.
     async fn poll(self: &Rc<Self>, reads_due: bool) -> Result<(), Notice> {
         self.edit().watch.poll_now = false;
         if self.chain.head().is_none() {
@@ -116,7 +118,10 @@ impl Flow {
                 let origin = self.chain.head_number().saturating_sub(RECENT_BLOCKS);
                 (facts.watch.origin, facts.watch.covered) = (Some(origin), (origin, origin));
             }
-            let with_reads = reads_due || facts.watch.catch_up.is_none();
+            let is_repeat = facts.watch.polled_phase == facts.watch.phase;
+            facts.watch.polled_phase = facts.watch.phase;
+            let is_hurried = is_repeat && facts.is_eager(self.host.now_ms());
+            let with_reads = reads_due || (facts.watch.catch_up.is_none() && !is_hurried);
             Round { from: facts.scan_start(), node: None, with_reads, is_poll: true }
         };
         let head_before = self.chain.head_number();

@@ -65,7 +65,10 @@ impl World {
         let (chain, params) = (self.chain.borrow(), call.get("params"));
         let is_in = |tx: &Tx, block: u64| tx.block.is_some_and(|mined| mined <= block);
         let tx = || chain.find(&params.at(0).hash()?).filter(|_| !node.is_on_other_chain);
-        Ok(match call.get("method").text() {
+        let method = call.get("method").text();
+        self.receipts_asked
+            .update(|count| count + u64::from(method == "eth_getTransactionReceipt"));
+        Ok(match method {
             "eth_chainId" => text::quantity(CHAIN_ID + u64::from(node.is_on_other_chain)).into(),
             "eth_getBlockByNumber" => {
                 let number = params.at(0).integer().unwrap_or(head);

@@ -34,6 +34,18 @@ fn watching_ends_though_the_clock_is_set_back() {
 }
 
 #[test]
+fn polls_at_the_block_rate_ask_for_the_receipt_first_and_then_rarely() {
+    let world = new_world();
+    let tab = world.open_new(BARE);
+    world.force(&[Stuck]);
+    tab.press(Action::Send);
+    tab.reaches(Code::Pending);
+    assert!(world.clock.run(400, || world.receipts_asked.get() > 0));
+    world.wait(1_500);
+    assert!(world.receipts_asked.get() <= 2, "{} receipts", world.receipts_asked.get());
+}
+
+#[test]
 fn a_speed_up_that_no_log_shows_is_found_by_its_nonce() {
     let world = new_world();
     let tab = world.open_new(BARE);
