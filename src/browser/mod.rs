@@ -9,6 +9,10 @@ pub mod value;
 pub mod web;
 
 #[cfg(feature = "refund")]
+mod events;
+#[cfg(feature = "refund")]
+mod page;
+#[cfg(feature = "refund")]
 pub mod refund;
 #[cfg(feature = "refund")]
 mod wallets;

@@ -1,10 +1,12 @@
 //! Reads Base through its own nodes, never through the wallet, which may be stale or elsewhere.
 
+mod batch;
 pub mod calls;
 mod node;
 pub mod problem;
 mod scan;
 mod settings;
+mod span;
 
 pub use scan::{Direction, Scan, Scanned};
 
@@ -63,7 +65,7 @@ impl Answer {
 
     /// Whether the `index`th call reverted, as against the node failing to run it.
     pub fn reverted(&self, index: usize) -> bool {
-        self.responses.get(index).is_some_and(node::is_revert)
+        self.responses.get(index).is_some_and(batch::is_revert)
     }
 
     /// Blames the node that answered.

@@ -1,8 +1,11 @@
-//! One node: batching, and learning its limits from its errors.
+//! One node: fits a query to its limits, which it learns from its errors, and reads the answer.
 
 use super::{
-    Answer, Chain, Direction, LAG_BLOCKS, Query, Scan, Scanned, UNSETTLED_BLOCKS, calls,
-    scan::{Span, Window},
+    Answer, Chain, Direction, LAG_BLOCKS, Query, Scan, Scanned, UNSETTLED_BLOCKS,
+    batch::{Refusal, cause_of, is_revert, match_responses, numbered},
+    calls,
+    scan::Window,
+    span::Span,
 };
 use crate::{
     host,
@@ -11,7 +14,7 @@ use crate::{
         json::Json,
         notice::{Code, Notice},
         receipt::Block,
-        text::{self, mentions},
+        text,
     },
 };
 use std::cell::Cell;
@@ -30,62 +33,6 @@ pub(super) struct Node {
     chain_confirmed: Cell<bool>,
     batch: Cell<usize>,
     pub span: Span,
-}
-
-/// Why a whole request was turned down.
-enum Refusal {
-    Fault(Code),
-    BatchTooLarge,
-    RangeTooLarge,
-}
-
-fn is_rate_limit(error: &Json) -> bool {
-    let message = error.get("message").text();
-    mentions(message, "rate") || mentions(message, "too many requests")
-}
-
-pub(super) fn is_revert(response: &Json) -> bool {
-    mentions(response.get("error").get("message").text(), "revert")
-}
-
-fn cause_of(error: &Json) -> Code {
-    if is_rate_limit(error) { Code::RateLimited } else { Code::BadAnswer }
-}
-
-/// Puts the responses to `count` calls in order.
-fn match_responses(
-    status: u16,
-    body: Json,
-    count: usize,
-    into: &mut Vec<Json>,
-) -> Result<(), Refusal> {
-    let mut responses = match body {
-        Json::List(responses) => responses,
-        single => vec![single],
-    };
-    let first_error = responses.first().unwrap_or(&Json::Null).get("error");
-    let message = first_error.get("message").text();
-    let refusal = if status == 429 || is_rate_limit(first_error) {
-        Refusal::Fault(Code::RateLimited)
-    } else if status >= 500 {
-        Refusal::Fault(Code::ServerError)
-    } else if first_error.is_null() {
-        Refusal::Fault(Code::BadAnswer)
-    } else if !mentions(message, "batch") && (status == 413 || mentions(message, "range")) {
-        Refusal::RangeTooLarge
-    } else {
-        Refusal::BatchTooLarge
-    };
-    for id in 0..count as u64 {
-        let found = responses.iter_mut().find(|response| response.get("id").integer() == Some(id));
-        match found {
-            Some(response) if !mentions(response.get("error").get("message").text(), "batch") => {
-                into.push(std::mem::take(response));
-            }
-            _ => return Err(refusal),
-        }
-    }
-    Ok(())
 }
 
 impl Node {
@@ -214,19 +161,6 @@ impl Node {
         let (flaw, host_name) = (flaw.map(notice), self.host_name.clone());
         Ok((Answer { head, lagging, scanned, flaw, host_name, responses }, may_shrink))
     }
-}
-
-/// A lone call goes bare, for nodes that take no batches.
-fn numbered(calls: &[Json]) -> Json {
-    let mut batch = Json::list();
-    for (id, call) in calls.iter().enumerate() {
-        let call = call.clone().with("id", id as u64);
-        if calls.len() == 1 {
-            return call;
-        }
-        batch = batch.and(call);
-    }
-    batch
 }
 
 struct Plan {

@@ -140,7 +140,7 @@ impl Flow {
             sync.await;
             let facts = flow.facts();
             let is_taken = is_adoption && !facts.own().is_some_and(Record::is_paid);
-            let refusal = is_taken.then(|| Code::HashAlreadyCredited.into());
+            let refusal = Code::HashAlreadyCredited.when(is_taken);
             facts.ledger.fault.clone().or(refusal).map_or(Ok(()), Err)
         })
     }

@@ -128,7 +128,7 @@ impl Facts {
         let now = self.chain.head().map_or(0, |head| head.time);
         let expired = self.signed.as_ref().is_ok_and(|signed| signed.expires_at <= now);
         let refusal = self.conflict.as_ref().or(self.refusal.as_ref());
-        refusal.cloned().or_else(|| expired.then(|| Code::TokenExpired.into()))
+        refusal.cloned().or_else(|| Code::TokenExpired.when(expired))
     }
 
     /// The signed terms, while a new attempt is at all possible.

@@ -21,9 +21,7 @@ impl Facts {
         match &self.preflight {
             _ if self.group.as_ref()?.has_open_attempt() => Some(Code::OtherRefundOpen.into()),
             Some(preflight) if preflight.obstacle.is_some() => preflight.obstacle.clone(),
-            Some(_) if !is_checking => {
-                (self.shop.link == Link::Awaited).then(|| Code::ShopWaiting.into())
-            }
+            Some(_) if !is_checking => Code::ShopWaiting.when(self.shop.link == Link::Awaited),
             _ => Some(Code::Checking.into()),
         }
     }
@@ -36,16 +34,12 @@ impl Facts {
                 risks.push(risk);
             }
         };
-        let when = |holds: bool, code: Code| holds.then(|| code.into());
         add(self.look_back.hour.clone().and_then(Result::err));
         add(self.original.doubt.clone());
         add(self.overrun().map(|over| Code::PaymentOverrun.with(&over.decimal())));
-        add(when(self.shop.link == Link::Silent, Code::ShopSilent));
-        add(when(self.preflight.as_ref().is_some_and(|p| p.has_pending), Code::WalletHasPending));
-        add(when(
-            self.group.as_ref().is_some_and(|g| g.has_unreadable),
-            Code::EqualRecordUnreadable,
-        ));
+        add(Code::ShopSilent.when(self.shop.link == Link::Silent));
+        add(Code::WalletHasPending.when(self.preflight.as_ref().is_some_and(|p| p.has_pending)));
+        add(Code::EqualRecordUnreadable.when(self.group.as_ref().is_some_and(|g| g.has_unreadable)));
         risks
     }
 

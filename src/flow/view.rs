@@ -134,23 +134,22 @@ impl Facts {
                 warnings.push(warning);
             }
         };
-        let when = |holds: bool, code: Code| holds.then(|| code.into());
         let (is_open, has_hash) = (own.open_attempt().is_some(), own.tx_hash().is_some());
         if matches!(status, Status::Declined | Status::Failed) {
             add(Some(self.next_step()).filter(|step| step.code != Code::Ready));
         }
-        add(when(status == Status::Review && own.may_have_paid(), Code::EarlierAttempt));
+        add(Code::EarlierAttempt.when(status == Status::Review && own.may_have_paid()));
         let eth_is_low = self.preflight.as_ref().is_some_and(|checked| checked.eth_is_low);
-        add(when(eth_is_low && self.sendable().is_some(), Code::EthLow));
+        add(Code::EthLow.when(eth_is_low && self.sendable().is_some()));
         if own.is_paid() {
-            add(when(own.attempts.iter().any(Attempt::may_await_approval), Code::RejectLeftover));
+            add(Code::RejectLeftover.when(own.attempts.iter().any(Attempt::may_await_approval)));
         } else if self.prompt.is_some() && !self.is_claiming {
-            add(when(status != Status::Signing, Code::PromptStillOpen));
-            add(when(is_open && self.wallet_obstacle().is_some(), Code::WalletMoved));
+            add(Code::PromptStillOpen.when(status != Status::Signing));
+            add(Code::WalletMoved.when(is_open && self.wallet_obstacle().is_some()));
         }
         let is_untold = matches!(self.shop.link, Link::Absent | Link::Silent);
-        add(when(self.shop.link == Link::Opener && is_open, Code::KeepOpen));
-        add(when(is_untold && has_hash, Code::ShopNotTold));
+        add(Code::KeepOpen.when(self.shop.link == Link::Opener && is_open));
+        add(Code::ShopNotTold.when(is_untold && has_hash));
         add(self.verifier_fault.clone().filter(|_| !own.is_verified()));
         add(self.watch.fault.clone().filter(|_| status != Status::Refunded));
         add(self.ledger.fault.clone());

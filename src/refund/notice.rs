@@ -134,6 +134,10 @@ impl Code {
     pub fn with(self, value: &str) -> Notice {
         Notice { code: self, value: value.into(), cause: None }
     }
+
+    pub fn when(self, holds: bool) -> Option<Notice> {
+        holds.then(|| self.into())
+    }
 }
 
 impl From<Code> for Notice {
