@@ -78,6 +78,12 @@ test('it says so when WebAssembly is off', async ({ page, newRefund }) => {
   await expect(page.getByRole('alert')).toContainText('WebAssembly is turned off')
 })
 
+test('a browser that is too old is not left loading', async ({ page, newRefund }) => {
+  await page.addInitScript('delete AbortSignal.timeout')
+  await page.goto((await newRefund()).url)
+  await expect(page.getByRole('alert')).toContainText('Nothing has been sent')
+})
+
 test('it says so when the wasm does not load, and Retry recovers', async ({
   page,
   site,

@@ -38,4 +38,8 @@ export function fetch(input: Request | string, init?: RequestInit): Promise<Resp
 }
 
 // This file imports nothing and runs as soon as it arrives, so the longest download starts here.
-if (/^#\/(refund|resume)\b/.test(location.hash)) prefetch(WASM_URLS.refund)
+try {
+  if (/^#\/(refund|resume)\b/.test(location.hash)) prefetch(WASM_URLS.refund)
+} catch {
+  // A browser that is too old for this must still reach main.ts, which says that the page failed.
+}
