@@ -14,7 +14,7 @@ const HUMAN_MS: u64 = 2_000;
 const SLOWEST_WAIT_MS: u64 = 6_000;
 const IDLE_MS: u64 = 10_000;
 /// After the end, in case a wallet pays a second time.
-const AFTERWARD_MS: u64 = 20_000;
+const AFTERWARD_MS: u64 = 19_000;
 const AFTERWARD_FOR_MS: u64 = 60_000;
 
 fn is_on_its_way(notice: &Notice) -> bool {
@@ -52,7 +52,9 @@ impl Facts {
             }
             (Status::Confirming, _) => AFTERWARD_MS,
             _ if self.preflight.is_none() && self.sendable().is_some() => BLOCK_MS,
-            _ if is_over => return (elapsed_ms < AFTERWARD_FOR_MS).then_some(AFTERWARD_MS),
+            _ if is_over => {
+                return (elapsed_ms + AFTERWARD_MS < AFTERWARD_FOR_MS).then_some(AFTERWARD_MS);
+            }
             (Status::Review | Status::Duplicate | Status::Failed | Status::Attention, _) => {
                 let expires_ms = self.sendable().map(|s| self.chain.local_ms(s.expires_at + 1));
                 let left_ms = expires_ms.and_then(|expires_ms| expires_ms.checked_sub(now_ms));

@@ -65,6 +65,7 @@ impl World {
         let (chain, params) = (self.chain.borrow(), call.get("params"));
         let is_in = |tx: &Tx, block: u64| tx.block.is_some_and(|mined| mined <= block);
         let tx = || chain.find(&params.at(0).hash()?).filter(|_| !node.is_on_other_chain);
+        self.last_call_ms.set(self.clock.now());
         let method = call.get("method").text();
         self.receipts_asked
             .update(|count| count + u64::from(method == "eth_getTransactionReceipt"));

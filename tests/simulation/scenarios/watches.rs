@@ -23,6 +23,24 @@ fn a_safe_that_executes_three_days_later_is_found_through_a_limited_node() {
 }
 
 #[test]
+fn no_poll_is_set_for_after_the_last_minute() {
+    for in_view_after_ms in (0..59_000).step_by(1_900) {
+        let world = new_world();
+        let tab = world.open_new(BARE);
+        tab.press(Action::Send);
+        tab.reaches(Code::RefundedOnChain);
+        let ended_ms = world.clock.now();
+        tab.tell_after(in_view_after_ms, Event::Visible);
+        world.wait(5 * MINUTE_MS);
+        let watched_ms = world.last_call_ms.get() - ended_ms;
+        assert!(
+            (40_000..=60_500).contains(&watched_ms),
+            "the last poll came after {watched_ms} ms"
+        );
+    }
+}
+
+#[test]
 fn watching_ends_though_the_clock_is_set_back() {
     let world = new_world();
     let tab = world.open_new(BARE);
